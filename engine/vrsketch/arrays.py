@@ -1,0 +1,18 @@
+"""Names for the NumPy arrays that signatures use."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def ranks(counts: Array) -> Array:
+    """Count from zero within each group: (2, 3) gives 0, 1, 0, 1, 2."""
+    return np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)
+
+
+def unit(vectors: Array) -> Array:
+    """Scale the last axis to length one. Zero vectors stay zero."""
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-30)

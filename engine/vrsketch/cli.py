@@ -1,0 +1,99 @@
+"""The `vrsketch` command. PyTorch is imported inside the commands, so that help and mistakes answer at once."""
+
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+import click
+
+from . import __version__
+from .batch import convert_files
+from .errors import VRSketchError
+from .formats import MESH_SUFFIXES, WRITABLE_SKETCHES, read_mesh, read_sketch, write_mesh, write_sketch
+from .options import AXES, Options, Style
+
+PATH = click.Path(path_type=Path, readable=False)
+up_option = click.option(
+    "--up", type=click.Choice(["z", "y"], False), help="The files' up axis.  [default: y for OBJ, else z]"
+)
+device_option = click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
+model_option = click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
+
+
+def format_option(suffixes: tuple[str, ...]) -> Any:
+    kinds = [suffix[1:] for suffix in suffixes]
+    return click.option("--format", "kind", type=click.Choice(kinds), default=kinds[0], help="For files in a folder.")
+
+
+class Commands(click.Group):
+    """Adds the commands of the `vrsketch.commands` entry points, and shows our errors as one line."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [*self.commands, *sorted(entry_points(group="vrsketch.commands").names)]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name in self.commands:
+            return self.commands[cmd_name]
+        return next((entry.load() for entry in entry_points(group="vrsketch.commands", name=cmd_name)), None)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except VRSketchError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+@click.version_option(__version__)
+def main() -> None:
+    """Turn 3D strokes into meshes."""
+
+
+@main.command()
+@click.argument("sketches", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="A mesh file, or a folder for a mesh of each sketch.")
+@format_option(MESH_SUFFIXES)
+@click.option("--seed", default=Options.seed, help="Picks one of the shapes that the sketch allows.")
+@click.option("--steps", default=Options.steps, help="Denoising steps. More give bolder, more varied shapes.")
+@click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
+@click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
+@click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
+@click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
+@model_option
+@device_option
+@up_option
+def generate(
+    sketches: tuple[Path, ...], out: Path, kind: str, model: Path | None, device: str, up: str | None, **choices: Any
+) -> None:
+    """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
+    options = Options(**choices)
+    from .generation import load_generator
+    from .hardware import keep_freed_memory
+
+    keep_freed_memory()
+    generator = load_generator(model, device)
+
+    def convert(source: Path, target: Path) -> None:
+        write_mesh(generator.generate(read_sketch(source, up), options), target, up)
+
+    convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert)
+
+
+@main.command()
+@click.argument("meshes", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="A sketch file, or a folder for a sketch of each mesh.")
+@format_option(WRITABLE_SKETCHES)
+@click.option("--seed", default=Style.seed, help="Picks one of many ways to draw the mesh.")
+@click.option("--detail", default=Style.detail, help="From 0, a few lines, to 1, a dense drawing.")
+@click.option("--hand-error", default=Style.hand_error, help="How far strokes stray, in percent of the shape's size.")
+@click.option("--hatching", default=Style.hatching, help="The number of patches of parallel lines.")
+@up_option
+def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **choices: Any) -> None:
+    """Draw a sketch of each mesh (.obj, .ply, .stl, .glb or .off)."""
+    style = Style(**choices)
+    from .synthesis.sketcher import draw_mesh
+
+    def convert(source: Path, target: Path) -> None:
+        write_sketch(draw_mesh(read_mesh(source, up), style), target, up)
+
+    convert_files(meshes, out, WRITABLE_SKETCHES, f".{kind}", convert)

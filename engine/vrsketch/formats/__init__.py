@@ -1,0 +1,6 @@
+"""Sketch and mesh files. Each format is read and written in its own axes, and everything in memory is Z up."""
+
+from .meshes import MESH_SUFFIXES, READABLE_MESHES, read_mesh, write_mesh
+from .sketches import READABLE_SKETCHES, WRITABLE_SKETCHES, read_sketch, write_sketch
+
+__all__ = ["MESH_SUFFIXES", "READABLE_MESHES", "READABLE_SKETCHES", "WRITABLE_SKETCHES", "read_mesh", "read_sketch", "write_mesh", "write_sketch"]

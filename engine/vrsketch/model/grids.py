@@ -1,0 +1,80 @@
+"""The model's grids, and how strokes get into them.
+
+Grids are (batch, x, y, z, channels), with values at cell centres.
+"""
+
+import torch
+from torch import Tensor
+
+from ..frame import EXTENT
+from .prompt import PromptBatch
+
+COARSE = 32
+FINE = 128
+COARSE_CELL = 2 * EXTENT / COARSE
+FINE_CELL = 2 * EXTENT / FINE
+# Distances are cut off here. The fine field only has to place the surface.
+COARSE_BAND = 0.1
+FINE_BAND = 0.04
+INK_CHANNELS = 14
+
+
+def to_cells(points: Tensor, cells: int) -> Tensor:
+    """Model coordinates as fractional indices into a grid of this many cells a side."""
+    return (points + EXTENT) * (cells / (2 * EXTENT)) - 0.5
+
+
+def splat(at: Tensor, values: Tensor, owner: Tensor, batch: int, size: tuple[int, ...]) -> Tensor:
+    """Share each row of `values` among the eight cells around its fractional index. What falls outside is lost."""
+    corners = torch.cartesian_prod(*[torch.arange(2, device=at.device)] * 3)
+    cell = at.floor().long()[:, None] + corners
+    inside = (cell >= 0) & (cell < torch.tensor(size, device=at.device))
+    weight = ((1 - (at[:, None] - cell).abs()) * inside).prod(-1)
+    x, y, z = (cell * inside).unbind(-1)
+    index = (((owner[:, None] * size[0] + x) * size[1] + y) * size[2] + z).flatten()
+    shares = (weight[..., None] * values[:, None]).flatten(0, 1)
+    grid = shares.new_zeros(batch * size[0] * size[1] * size[2], values.shape[1])
+    # Each device gets the call whose sums it repeats exactly, so that a seed fixes the mesh.
+    if at.is_cuda:
+        grid.index_put_((index,), shares, accumulate=True)
+    else:
+        grid.squeeze(1).index_add_(0, index, shares.squeeze(1))
+    return grid.view(batch, *size, -1)
+
+
+def fold(grid: Tensor) -> Tensor:
+    """Halve the resolution by moving each block of eight cells into the channels."""
+    batch, x, y, z, channels = grid.shape
+    blocks = grid.reshape(batch, x // 2, 2, y // 2, 2, z // 2, 2, channels)
+    return blocks.permute(0, 1, 3, 5, 2, 4, 6, 7).flatten(4)
+
+
+def unfold(grid: Tensor) -> Tensor:
+    """The inverse of `fold`."""
+    batch, x, y, z, _ = grid.shape
+    blocks = grid.reshape(batch, x, y, z, 2, 2, 2, -1)
+    return blocks.permute(0, 1, 4, 2, 5, 3, 6, 7).reshape(batch, 2 * x, 2 * y, 2 * z, -1)
+
+
+def _density(at: Tensor, cells_long: Tensor, owner: Tensor, batch: int, size: tuple[int, ...]) -> Tensor:
+    # The logarithm keeps a line drawn five times close to a line drawn once.
+    return fold(torch.log1p(3 * splat(at, cells_long, owner, batch, size)))
+
+
+def coarse_ink(prompts: PromptBatch) -> Tensor:
+    """Stroke density at twice the coarse resolution, and the strokes' unsigned direction."""
+    middle, along = prompts.ink.unbind(1)
+    length = along.norm(dim=1, keepdim=True)
+    batch = len(prompts.hints)
+    density = _density(to_cells(middle, 2 * COARSE), 2 * length / COARSE_CELL, prompts.owner, batch, (2 * COARSE,) * 3)
+    products = torch.cat([along * along, 2 * along * along.roll(1, 1)], 1) / (length * COARSE_CELL + 1e-12)
+    moments = splat(to_cells(middle, COARSE), products, prompts.owner, batch, (COARSE,) * 3)
+    return torch.cat([density, 2 * moments / (moments[..., :3].sum(-1, keepdim=True) + 0.5)], -1)
+
+
+def fine_ink(prompts: PromptBatch, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+    """Folded stroke density in one box of fine cells a sketch. `corner` is (batch, 3)."""
+    middle, along = prompts.ink.unbind(1)
+    at = to_cells(middle, FINE) - corner[prompts.owner]
+    near = ((at > -1) & (at < torch.tensor(size, device=at.device))).all(1)
+    return _density(at[near], along[near].norm(dim=1, keepdim=True) / FINE_CELL, prompts.owner[near], len(corner), size)

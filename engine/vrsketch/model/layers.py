@@ -1,0 +1,66 @@
+"""Building blocks. Grids keep their channels last, which is the fast layout on CPUs and GPUs alike."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+
+def sinusoids(values: Tensor, width: int, longest: float = 10_000) -> Tensor:
+    """The Transformer's position code, on a new last axis."""
+    angles = values[..., None] * longest ** -torch.linspace(0, 1 - 2 / width, width // 2, device=values.device)
+    return torch.stack([angles.sin(), angles.cos()], -1).flatten(-2)
+
+
+def normalise(x: Tensor) -> Tensor:
+    return F.layer_norm(x, x.shape[-1:])
+
+
+class Conv(nn.Conv3d):
+    """A 3³ convolution of a channels-last grid."""
+
+    def __init__(self, inputs: int, outputs: int, padding: int = 1, gain: float = 1.0) -> None:
+        super().__init__(inputs, outputs, 3, padding=padding)
+        weight = torch.randn_like(self.weight) * gain / (27 * inputs) ** 0.5
+        self.weight = nn.Parameter(weight.contiguous(memory_format=torch.channels_last_3d))
+
+    def forward(self, grid: Tensor) -> Tensor:
+        return super().forward(grid.permute(0, 4, 1, 2, 3)).permute(0, 2, 3, 4, 1)
+
+
+class ResidualBlock(nn.Module):
+    """Two convolutions, with channels scaled by the noise level and the hints."""
+
+    def __init__(self, width: int, embedding: int) -> None:
+        super().__init__()
+        self.first, self.second = Conv(width, width), Conv(width, width, gain=0.2)
+        self.scale = nn.Linear(embedding, width)
+
+    def forward(self, grid: Tensor, embedding: Tensor) -> Tensor:
+        hidden = self.first(F.silu(normalise(grid))) * (1 + self.scale(embedding))[:, None, None, None]
+        return grid + self.second(F.silu(hidden))
+
+
+class Attention(nn.Module):
+    def __init__(self, width: int, context_width: int) -> None:
+        super().__init__()
+        self.heads = width // 32
+        self.query, self.output = nn.Linear(width, width), nn.Linear(width, width)
+        self.key_value = nn.Linear(context_width, 2 * width)
+
+    def forward(self, x: Tensor, context: Tensor, valid: Tensor | None) -> Tensor:
+        parts = (self.query(x), *self.key_value(context).chunk(2, -1))
+        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
+        mask = None if valid is None else valid[:, None, None]
+        return self.output(F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2))
+
+
+class TransformerBlock(nn.Module):
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.attention = Attention(width, width)
+        self.mlp = nn.Sequential(nn.Linear(width, 3 * width), nn.SiLU(), nn.Linear(3 * width, width))
+
+    def forward(self, x: Tensor, valid: Tensor | None = None) -> Tensor:
+        normal = normalise(x)
+        x = x + self.attention(normal, normal, valid)
+        return x + self.mlp(normalise(x))

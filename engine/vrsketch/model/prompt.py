@@ -1,0 +1,91 @@
+"""What the network is told about a sketch: a bounded token sequence, all of the ink, and the user's hints."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from ..arrays import Array
+from ..sketch import Sketch
+from ..tokens import Tokens, tokenize
+
+MAX_TOKENS = 384
+TOKEN_SPACING = 0.3
+INK_SPACING = 0.016
+MAX_INK = 200_000
+HINTS = 3
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`ink` is (n, 2, 3): the middle of each short piece of stroke, and the vector along it."""
+
+    tokens: Tokens
+    ink: Array
+    hints: Array
+
+
+def make_prompt(
+    sketch: Sketch,
+    finished: bool = True,
+    smoothing: float | None = None,
+    hidden: Array | None = None,
+) -> Prompt:
+    """Describe a sketch that is in the model's frame. Strokes that are True in `hidden` show only as MASK."""
+    if hidden is None:
+        hidden = np.zeros(len(sketch), dtype=bool)
+    ink = _ink(sketch.take(np.flatnonzero(~hidden)))
+    if not finished:
+        # As in the paper, masked strokes at the end stand for those still to be drawn.
+        sketch = Sketch.join([sketch, Sketch(np.zeros((8, 3)), np.full(4, 2))])
+        hidden = np.concatenate([hidden, np.ones(4, dtype=bool)])
+    hints = np.array([not finished, smoothing is not None, 0 if smoothing is None else 2 * smoothing - 1])
+    return Prompt(_bounded_tokens(sketch, hidden), ink, hints.astype(np.float32))
+
+
+def _ink(sketch: Sketch) -> Array:
+    dense = sketch.resample(max(INK_SPACING, sketch.travel[-1] / MAX_INK))
+    pieces = np.stack([dense.points - dense.steps / 2, dense.steps], axis=1)
+    return np.delete(pieces, dense.starts, axis=0).astype(np.float32)
+
+
+def _bounded_tokens(sketch: Sketch, hidden: Array) -> Tokens:
+    """Attention is quadratic, so a long sketch gives an even sample of its strokes. The ink still has them all."""
+    chosen = np.linspace(0, len(sketch) - 1, min(len(sketch), MAX_TOKENS // 4)).round().astype(np.int64)
+    sketch = sketch.take(chosen)
+    spare = MAX_TOKENS - 3 * len(sketch) - 1
+    sparse = sketch.resample(max(TOKEN_SPACING, sketch.travel[-1] / spare))
+    return tokenize(sparse, hidden[chosen][sparse.owners])
+
+
+@dataclass(frozen=True)
+class PromptBatch:
+    """Tokens are padded to (batch, length). The ink is packed, and `owner` names each piece's sketch."""
+
+    kind: Tensor
+    xyz: Tensor
+    stroke: Tensor
+    point: Tensor
+    ink: Tensor
+    owner: Tensor
+    hints: Tensor
+
+    @classmethod
+    def of(cls, prompts: list[Prompt]) -> PromptBatch:
+        tokens = {
+            field.name: pad_sequence([torch.from_numpy(getattr(p.tokens, field.name)) for p in prompts], True)
+            for field in fields(Tokens)
+        }
+        return cls(
+            **tokens,
+            ink=torch.from_numpy(np.concatenate([p.ink for p in prompts])),
+            owner=torch.repeat_interleave(torch.tensor([len(p.ink) for p in prompts])),
+            hints=torch.from_numpy(np.stack([p.hints for p in prompts])),
+        )
+
+    def to(self, device: torch.device) -> PromptBatch:
+        return PromptBatch(*(getattr(self, field.name).to(device) for field in fields(self)))

@@ -1,0 +1,50 @@
+"""Turns coarse features and the exact strokes into the fine distance field, one box at a time."""
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from .grids import COARSE, FINE, fine_ink, unfold
+from .layers import Conv
+from .prompt import PromptBatch
+
+RATIO = FINE // COARSE
+# The coarse cells around a box that its result depends on.
+HALO = 2
+
+
+class Refiner(nn.Module):
+    """Its convolutions have no padding, so a small box in training gives just what a large one gives later."""
+
+    def __init__(self, features: int, width: int) -> None:
+        super().__init__()
+        self.merge = Conv(features + 8, width, padding=0)
+        self.first, self.second = Conv(width, width, padding=0), Conv(width, width, padding=0, gain=0.5)
+        self.output = nn.Linear(width, 8)
+
+    def forward(self, features: Tensor, prompts: PromptBatch, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+        """Distances in units of FINE_BAND, in a box of `size` coarse cells from each sketch's `corner`.
+
+        The values lie on the inner nodes of the box's fine cells, so a side has RATIO * size - 1 of them.
+        """
+        cells = _with_halo(features, corner, size).permute(0, 4, 1, 2, 3)
+        smooth = F.interpolate(cells, scale_factor=2, mode="trilinear").permute(0, 2, 3, 4, 1)[:, 1:-1, 1:-1, 1:-1]
+        ink = fine_ink(prompts, (corner - HALO) * RATIO + 2, tuple(2 * side for side in smooth.shape[1:4]))
+        grid = self.merge(torch.cat([smooth.to(features.dtype), ink.to(features.dtype)], -1))
+        grid = grid[:, 2:-2, 2:-2, 2:-2] + self.second(F.silu(self.first(F.silu(grid))))
+        field = unfold(self.output(grid).float())[..., 0]
+        # Averaging neighbours cancels the chequerboard that unfolding leaves.
+        for axis in (1, 2, 3):
+            field = field.narrow(axis, 0, field.shape[axis] - 1) + field.narrow(axis, 1, field.shape[axis] - 1)
+        return field / 8
+
+
+def _with_halo(features: Tensor, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+    """Cut the boxes out. Beyond the grid, its edge repeats."""
+    x, y, z = (
+        (corner[:, axis, None] + torch.arange(-HALO, side + HALO, device=corner.device)).clamp(0, COARSE - 1)
+        for axis, side in enumerate(size)
+    )
+    sample = torch.arange(len(corner), device=corner.device)[:, None, None, None]
+    index = ((sample * COARSE + x[:, :, None, None]) * COARSE + y[:, None, :, None]) * COARSE + z[:, None, None]
+    return features.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, -1)

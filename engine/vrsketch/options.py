@@ -1,0 +1,62 @@
+"""The choices that users make, shared by Python, the command line and Blender."""
+
+from dataclasses import dataclass
+
+from .errors import VRSketchError
+
+MAX_SEED = 2**63 - 1
+MAX_STEPS = 1000
+AXES = ("x", "y", "z")
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a shape is generated.
+
+    seed: picks one of the shapes that the sketch allows.
+    steps: DDIM steps. One gives the safest guess, and more give bolder and more varied ones.
+    finished: False asks for the parts that have not been drawn yet.
+    smoothing: from 0, to follow each stroke closely, to 1, to take them as rough. None judges by the strokes.
+    symmetry: an axis along which the shape mirrors, about the middle of the sketch.
+    preview: a quicker mesh, with a quarter of the faces.
+    """
+
+    seed: int = 0
+    steps: int = 3
+    finished: bool = True
+    smoothing: float | None = None
+    symmetry: str | None = None
+    preview: bool = False
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1))
+        if self.symmetry not in (None, *AXES):
+            raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
+
+
+@dataclass(frozen=True)
+class Style:
+    """How a mesh is sketched.
+
+    detail: from 0, a few lines, to 1, a dense drawing.
+    hand_error: how far strokes stray, in percent of the shape's size.
+    hatching: the number of patches of parallel lines.
+    """
+
+    seed: int = 0
+    detail: float = 0.5
+    hand_error: float = 0.0
+    hatching: int = 0
+
+    def __post_init__(self) -> None:
+        _check_ranges(self, seed=(0, MAX_SEED), detail=(0, 1), hand_error=(0, 10), hatching=(0, 50))
+
+    def between(self, at_least_detail: float, at_most_detail: float) -> float:
+        return float(at_least_detail * (at_most_detail / at_least_detail) ** self.detail)
+
+
+def _check_ranges(choices: object, **ranges: tuple[int, int]) -> None:
+    for name, (least, most) in ranges.items():
+        value = getattr(choices, name)
+        if value is not None and not least <= value <= most:
+            raise VRSketchError(f"{name.replace('_', ' ')} must be from {least} to {most}, not {value}")

@@ -1,0 +1,1 @@
+"""Set-up and packaging. These use the standard library and pip alone."""

@@ -1,0 +1,1 @@
+"""Training for VRSketch: procedural shapes, data sets, the training loop and evaluation."""

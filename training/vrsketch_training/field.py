@@ -1,0 +1,42 @@
+"""A shape as a grid of signed distances, negative inside."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+
+from vrsketch.arrays import Array
+
+# Shapes are stored with a longest side of 2, in cells of this size, with distances cut off at BAND.
+CELL = 2 / 128
+BAND = 0.11
+# Half the thickness below which a part would fall between the nodes of the model's fine grid.
+THINNEST = 0.012
+
+
+def grid_axes(low: Array, high: Array) -> list[Array]:
+    """The node positions, along each axis, of a grid that holds this box and the band around it."""
+    spans = zip(low - BAND, high + BAND, strict=True)
+    return [np.arange(start, stop + CELL, CELL).astype(np.float32) for start, stop in spans]
+
+
+@dataclass(frozen=True)
+class Field:
+    """`values[i, j, k]` is the distance at `origin + CELL * (i, j, k)`."""
+
+    values: Array
+    origin: Array
+
+    def __call__(self, points: Array) -> Array:
+        """Interpolate at points of shape (..., 3)."""
+        scale = (2 / (CELL * (np.array(self.values.shape) - 1))).astype(np.float32)
+        at = (torch.from_numpy(points.reshape(-1, 3)).float() - torch.tensor(self.origin).float()) * torch.tensor(scale)
+        values = torch.from_numpy(self.values).permute(2, 1, 0)[None, None]
+        found = F.grid_sample(values, (at - 1)[None, None, None], padding_mode="border", align_corners=True)
+        return found.numpy().reshape(points.shape[:-1])
+
+    def surface_points(self, stride: int = 2) -> Array:
+        """Nodes next to the surface, about one for each `stride` cells squared of it."""
+        near = np.abs(self.values[::stride, ::stride, ::stride]) < stride * CELL / 2
+        return np.stack(np.unravel_index(np.flatnonzero(near), near.shape), axis=1) * (stride * CELL) + self.origin

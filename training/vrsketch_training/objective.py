@@ -1,0 +1,60 @@
+"""The training loss."""
+
+import math
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from vrsketch.model.network import SIGMA_MAX, SIGMA_MIN, Network
+
+from .examples import BOX, Batch
+
+# Sampling starts from noise alone, and that first step decides the most.
+PURE_NOISE_SHARE = 0.5
+# Where the model is unsure, a wall should come out too thick rather than with holes.
+MISSING_SOLID_COST = 1.6
+SLOPE_WEIGHT = 1.0
+
+
+class Objective(nn.Module):
+    """Absolute errors, not squared ones: the median of the possible shapes is crisp, and their mean is a blur."""
+
+    def __init__(self, network: Network) -> None:
+        super().__init__()
+        self.network = network
+
+    def forward(self, batch: Batch) -> dict[str, Tensor]:
+        clean = 1 - batch.coarse
+        level = (torch.rand(len(clean), device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
+        sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(24 / SIGMA_MIN)), SIGMA_MAX)
+        noisy = clean + sigma[:, None, None, None] * torch.randn_like(clean)
+        estimate, features = self.network.denoiser(noisy, sigma, self.network.encode(batch.prompts))
+        boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
+        fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
+        return {
+            "coarse": _field_error(1 - estimate, batch.coarse),
+            "fine": _field_error(fine, truth),
+            "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
+        }
+
+
+def _field_error(estimate: Tensor, truth: Tensor) -> Tensor:
+    """The error for each unit of surface, so that a slender shape counts about as much as a bulky one."""
+    # Beyond the band, overshooting is no error.
+    estimate = torch.where((truth.abs() >= 1) & (estimate * truth > 1), truth, estimate)
+    near = 1 - truth.abs()
+    weight = (1 + near) * torch.where((truth < 0) & (estimate > truth), MISSING_SOLID_COST, 1)
+    error = (weight * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
+    surface = near.mean((1, 2, 3))
+    return (error / (surface + surface.mean() + 1e-3)).mean()
+
+
+def _slope_error(estimate: Tensor, truth: Tensor) -> Tensor:
+    """Errors of the gradient near the surface are what the eye sees as ripples."""
+    error, near = estimate - truth, (truth.abs() < 0.9).float()
+    total = error.new_zeros(())
+    for axis in (1, 2, 3):
+        length = error.shape[axis] - 1
+        total = total + (error.diff(dim=axis).abs() * near.narrow(axis, 0, length) * near.narrow(axis, 1, length)).sum()
+    return total / (near.sum() + 1)

@@ -1,0 +1,80 @@
+"""Shapes of no category, which keep the model from seeing furniture in everything."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from vrsketch.arrays import Array, unit
+
+from .dice import Dice
+from .household import vase_profile
+from .kit import BALL, Parts, ball, blended, blob, box, cut, hoop, loft, mirrored, oval, panel, plate, smooth, tube
+from .parts import Part
+
+
+def free_loft(dice: Dice, centre: Array, size: float) -> Part:
+    reach = np.eye(3)[dice.randrange(3)] * size
+    ends = BALL ** dice.pick(0, 0.3, 0.6, 1)
+    a, b = (size * dice(0.25, 0.9) * ends * smooth(dice.several(4, 0.5, 1), len(BALL)) for _ in range(2))
+    sway = size * dice.maybe(0.5, 0, 0.35) * smooth(dice.several(3, -1, 1), len(BALL))
+    # A flat underside, as on a computer mouse or an iron.
+    v = b - b.max() / 2 if dice.chance(0.35) else sway
+    return loft(centre - reach, centre + reach, a, b, 0, v, dice.pick(0, 0.3, 0.6, 1, 2, 2, 2), dice.maybe(0.4, 0, 0.1))
+
+
+def primitive(dice: Dice, centre: Array, size: float) -> Part:
+    kind, axis = dice.randrange(10), dice.randrange(3)
+    half = size * np.array([dice.log(0.2, 1), dice.log(0.2, 1), 1])[np.argsort(dice.several(3, 0, 1))]
+    reach = np.eye(3)[axis] * half[axis]
+    if kind < 2:
+        x, y, z = zip(centre - half, centre + half, strict=True)
+        return box(x, y, z, dice.maybe(0.3, 0, 1), dice.maybe(0.3, 0, 0.15), axis)
+    if kind == 2:
+        return ball(centre, half.clip(size * dice(0.4, 1)), axis)
+    if kind == 3:
+        radii = size * dice(0.3, 0.9) * dice.pick(np.ones(2), np.array([1, dice.maybe(0.5, 0, 1)]), vase_profile(dice))
+        return loft(centre - reach, centre + reach, radii, roundness=dice.pick(0, 2, 2, 2))
+    if kind == 4:
+        outline = blob(dice, size) if dice.chance(0.7) else oval(size, size, count=dice.randint(3, 8))
+        return plate(centre, axis, outline, size * dice.log(0.04, 0.7), dice.maybe(0.3, 0, 0.08))
+    if kind == 5:
+        steps = np.cumsum([unit(dice.several(3, -1, 1)) + reach / half[axis] for _ in range(4)], axis=0) * size * 0.4
+        return tube(centre + steps - steps[0], size * dice.log(0.04, 0.35) * smooth(dice.several(3, 0.4, 1), 9), 10)
+    if kind == 6:
+        return hoop(centre, size * 0.8, size * dice(0.5, 0.8), size * dice.log(0.04, 0.35), axis)
+    if kind == 7:
+        outline = blob(dice, size) if dice.chance(0.5) else panel(dice, size, size * dice(0.4, 1))
+        bend = dice.several(4, -1, 1) * (0.2, 0.2, 0.6 / size, 0.6 / size)
+        return plate(centre, axis, outline, dice.log(0.012, 0.06), 0.02, bend)
+    return free_loft(dice, centre, size)
+
+
+def single(dice: Dice) -> Parts:
+    """What a person draws first."""
+    if dice.chance(0.25):
+        outline = blob(dice, 1)
+        half = float(np.linalg.norm(outline, axis=1).min()) * dice(0.5, 0.7)
+        return [plate((0, 0, 0), dice.pick(1, 1, 0, 2), outline, half, half)]
+    return [primitive(dice, np.zeros(3), 1)]
+
+
+def organic(dice: Dice) -> Parts:
+    parts = [free_loft(dice, np.zeros(3), 1)]
+    for _ in range(dice.randint(0, 3)):
+        spot = dice.choice(list(parts[0].hull())) * dice(0.5, 0.8)
+        parts.append(free_loft(dice, spot, dice(0.3, 0.7)) if dice.chance(0.6) else primitive(dice, spot, dice(0.3, 0.7)))
+    return blended(parts, dice(0.03, 0.2))
+
+
+def assembly(dice: Dice) -> Parts:
+    parts = [primitive(dice, np.zeros(3), dice(0.5, 1))]
+    for _ in range(dice.randint(1, 5)):
+        # On an earlier part's curves, so that parts touch.
+        curve = dice.choice([points for _, points in dice.choice(parts).curves(dice)])
+        part = primitive(dice, curve[dice.randrange(len(curve))], dice.log(0.2, 0.7))
+        parts += mirrored([part]) if dice.chance(0.3) else [part]
+    if dice.chance(0.25):
+        reach = np.eye(3)[dice.randrange(3)] * 1.2
+        parts.insert(1, cut(loft(-reach, reach, dice(0.1, 0.3), dice(0.1, 0.3), roundness=dice.pick(0, 2))))
+    fillet = dice.maybe(0.3, 0.02, 0.12)
+    return [part if part.cut else replace(part, blend=fillet) for part in parts]
