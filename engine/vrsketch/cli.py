@@ -39,7 +39,7 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except VRSketchError as error:
+        except (VRSketchError, OSError) as error:
             raise click.ClickException(str(error)) from error
 
 

@@ -28,8 +28,8 @@ class Warp:
     @classmethod
     def random(cls, rng: np.random.Generator) -> Warp:
         kind = rng.random()
-        tilt = rng.normal(0, 0.05, 3) * (kind < 0.4) + (0, 0, rng.uniform(0, 2 * np.pi) * (kind < 0.24))
-        turn = Rotation.random(random_state=rng) if kind < 0.07 else Rotation.from_rotvec(tilt)
+        tilt = rng.normal(0, 0.05, 3) * (kind < 0.46) + (0, 0, rng.uniform(0, 2 * np.pi) * (kind < 0.33))
+        turn = Rotation.random(random_state=rng) if kind < 0.1 else Rotation.from_rotvec(tilt)
         matrix = turn.as_matrix() * rng.lognormal(0, 0.09, 3)
         sway = rng.normal(0, rng.uniform(0.005, 0.04), (3, 3)) * (rng.random() < 0.3)
         arrays = matrix, rng.normal(0, 1.4, (3, 3)), rng.uniform(0, 2 * np.pi, 3), sway

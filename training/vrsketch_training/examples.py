@@ -32,6 +32,15 @@ BOX_POINTS = _lattice(np.arange(1, RATIO * BOX) * FINE_CELL - EXTENT)
 
 
 @dataclass(frozen=True)
+class Pair:
+    """A shape and a sketch of it. A sketch `by_hand` has errors and an order of its own, and is given no others."""
+
+    field: Field
+    sketch: Sketch
+    by_hand: bool = False
+
+
+@dataclass(frozen=True)
 class Example:
     """Both fields are distances in units of their band. `corners` places the fine boxes, in coarse cells."""
 
@@ -79,19 +88,21 @@ class Batch:
         return Batch(self.prompts.to(device), coarse, fine, self.corners.to(device))
 
 
-def make_example(field: Field, sketch: Sketch, rng: np.random.Generator, paper_augmentations: bool = True) -> Example:
-    """Warp a shape and its clean sketch, redraw the sketch, and sample the shape in that sketch's frame."""
+def make_example(pair: Pair, rng: np.random.Generator, paper_augmentations: bool = True) -> Example:
+    """Warp a shape and its sketch, redraw the sketch, and sample the shape in that sketch's frame."""
     warp, shakiness, finished = augment.Warp.random(rng), rng.random(), rng.random() > 0.1
-    sketch = augment.redraw(sketch.moved(warp.forward(sketch.points)), shakiness, rng)
-    sketch, hidden = _as_given(sketch, finished, paper_augmentations, rng)
+    sketch = pair.sketch.moved(warp.forward(pair.sketch.points))
+    if not pair.by_hand:
+        sketch = augment.redraw(sketch, shakiness, rng)
+    sketch, hidden = _as_given(sketch, finished, not pair.by_hand, paper_augmentations, rng)
     frame = Frame.around(sketch.points[~hidden[sketch.owners]], 1 if finished else UNFINISHED_REACH)
     sketch = sketch.moved(frame.to_model(sketch.points))
-    prompt = make_prompt(sketch, finished, shakiness if rng.random() < 0.25 else None, hidden)
+    prompt = make_prompt(sketch, finished, shakiness if rng.random() < 0.25 and not pair.by_hand else None, hidden)
     if paper_augmentations and rng.random() < 0.25:
         prompt = replace(prompt, tokens=augment.drop_points(prompt.tokens, rng))
 
     def distances(points: Array, band: float) -> Array:
-        found = field(warp.backward(points * frame.scale + frame.centre.astype(np.float32)))
+        found = pair.field(warp.backward(points * frame.scale + frame.centre.astype(np.float32)))
         # Far from the shape the stored field says only "at least BAND", which must still fill the band.
         return (found / min(band * frame.scale, BAND)).clip(-1, 1).astype(np.float16)
 
@@ -101,14 +112,14 @@ def make_example(field: Field, sketch: Sketch, rng: np.random.Generator, paper_a
     return Example(prompt, coarse, np.stack(fine).reshape(BOXES, *(RATIO * BOX - 1,) * 3), corners)
 
 
-def _as_given(sketch: Sketch, finished: bool, augmented: bool, rng: np.random.Generator) -> tuple[Sketch, Array]:
+def _as_given(sketch: Sketch, finished: bool, reorder: bool, augmented: bool, rng: np.random.Generator) -> tuple[Sketch, Array]:
     """Order the strokes and leave some out. Returns the sketch, and which of its strokes are masked."""
     several = len(sketch) > 8
     if several and finished and rng.random() < 0.12:
         sketch = augment.first_part(sketch, rng.uniform(0.45, 0.9))
     if several and finished and rng.random() < 0.15:
         sketch = sketch.take(np.flatnonzero(~augment.dropped_strokes(sketch, rng, rng.uniform(0.05, 0.3))))
-    if rng.random() < 0.6:
+    if reorder and rng.random() < 0.6:
         sketch = augment.reorder(sketch, rng)
     if several and not finished:
         sketch = augment.first_part(sketch, rng.uniform(0.35, 0.9))

@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 
 from vrsketch.arrays import Array
+from vrsketch.mesh import Mesh
+from vrsketch.meshing import extract_surface
 
 # Shapes are stored with a longest side of 2, in cells of this size, with distances cut off at BAND.
 CELL = 2 / 128
@@ -40,3 +42,21 @@ class Field:
         """Nodes next to the surface, about one for each `stride` cells squared of it."""
         near = np.abs(self.values[::stride, ::stride, ::stride]) < stride * CELL / 2
         return np.stack(np.unravel_index(np.flatnonzero(near), near.shape), axis=1) * (stride * CELL) + self.origin
+
+    def mesh(self) -> Mesh:
+        return extract_surface(self.values / BAND, self.origin, CELL)
+
+
+def erase_inner_walls(values: Array) -> None:
+    """Where parts meet, their union's field nears zero although no surface is there. Erosion bounds the true depth."""
+    inside = values < 0
+    layers = np.zeros(values.shape, dtype=np.uint8)
+    flat = inside.ravel()
+    for _ in range(int(BAND / CELL)):
+        # The grid's empty border keeps the flat shifts from wrapping around.
+        for stride in inside.strides:
+            flat[stride:-stride] &= flat[: -2 * stride] & flat[2 * stride :]
+        if not flat.any():
+            break
+        layers += inside
+    np.minimum(values, layers * np.float32(-CELL), out=values, where=layers > 0)

@@ -24,11 +24,11 @@ class Objective(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, batch: Batch) -> dict[str, Tensor]:
+    def forward(self, batch: Batch, noise: torch.Generator | None = None) -> dict[str, Tensor]:
         clean = 1 - batch.coarse
-        level = (torch.rand(len(clean), device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
+        level = (torch.rand(len(clean), generator=noise, device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
         sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(24 / SIGMA_MIN)), SIGMA_MAX)
-        noisy = clean + sigma[:, None, None, None] * torch.randn_like(clean)
+        noisy = clean + sigma[:, None, None, None] * torch.randn(clean.shape, generator=noise, device=clean.device)
         estimate, features = self.network.denoiser(noisy, sigma, self.network.encode(batch.prompts))
         boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)

@@ -2,56 +2,59 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
 
 import numpy as np
-import torch
 from torch.utils.data import IterableDataset, get_worker_info
 
-from vrsketch.sketch import Sketch
-
-from .examples import Batch, Example, make_example
-from .field import Field
+from .dataset import DataSet
+from .examples import Batch, Example, Pair, make_example
 from .procedural.dice import Dice
 from .procedural.drawing import Draughtsman
 from .procedural.shapes import random_shape
+from .run import Recipe
 
 SKETCHES_PER_SHAPE = 3
 POOL_SIZE = 1500
+BOXES_PER_SAMPLE = 2
 
 
-def procedural_pairs(rng: np.random.Generator, sketches: int = SKETCHES_PER_SHAPE) -> Iterator[tuple[Field, Sketch]]:
+def procedural_pairs(rng: np.random.Generator, per_shape: int) -> Iterator[Pair]:
     dice = Dice(int(rng.integers(2**62)))
     while True:
         shape = random_shape(dice)
         draughtsman = Draughtsman(shape, rng)
-        for _ in range(sketches):
-            yield shape.field, draughtsman.draw()
+        for _ in range(per_shape):
+            yield Pair(shape.field, draughtsman.draw())
+
+
+def mixed_pairs(recipe: Recipe, split: str, rng: np.random.Generator, per_shape: int) -> Iterator[Pair]:
+    procedural = procedural_pairs(rng, per_shape)
+    stored = procedural if recipe.data is None else DataSet(Path(recipe.data)).pairs(split, rng, per_shape)
+    while True:
+        yield next(procedural if rng.random() < recipe.procedural_share else stored)
 
 
 @dataclass
 class BatchStream(IterableDataset[Batch]):
-    """Each example is used about `echo` times, mirrored and with other boxes, as making one costs as much as a step."""
+    """Examples wait in a pool, which mixes them. Each is used `echo` times on average, mirrored anew."""
 
+    recipe: Recipe
     seed: tuple[int, ...]
     batch_size: int
     echo: float
-    boxes: int = 2
 
     def __iter__(self) -> Iterator[Batch]:
         worker = get_worker_info()
-        if worker:
-            torch.set_num_threads(1)
         rng = np.random.default_rng([*self.seed, worker.id if worker else 0])
-        examples = (make_example(field, sketch, rng) for field, sketch in procedural_pairs(rng))
+        pairs = mixed_pairs(self.recipe, "train", rng, SKETCHES_PER_SHAPE)
+        capacity = max(POOL_SIZE // (worker.num_workers if worker else 1), 4 * self.batch_size)
         pool: list[tuple[Example, int]] = []
-        while True:
-            batch = []
-            for _ in range(self.batch_size):
-                # The pool grows by one for each sample taken until it is full, so that training starts at once.
-                for _ in range(2 if len(pool) < 200 else len(pool) < POOL_SIZE and rng.random() < 1.15 / self.echo):
-                    pool.append((next(examples), int(self.echo + rng.random())))
-                example, uses = pool.pop(rng.integers(len(pool)))
-                if uses > 1:
-                    pool.append((example, uses - 1))
-                batch.append(example.view(rng, self.boxes))
-            yield Batch.of(batch)
+        for batches in count():
+            # The pool starts small, so that training starts at once.
+            while len(pool) < min(capacity, (4 + batches // 2) * self.batch_size):
+                pool.append((make_example(next(pairs), rng, self.recipe.augment), int(self.echo + rng.random())))
+            taken = [pool.pop(rng.integers(len(pool))) for _ in range(self.batch_size)]
+            pool += [(example, uses - 1) for example, uses in taken if uses > 1]
+            yield Batch.of([example.view(rng, BOXES_PER_SAMPLE) for example, _ in taken])

@@ -19,7 +19,7 @@ class SketchEncoder(nn.Module):
         self.stroke, self.point = nn.Linear(width, width), nn.Linear(width, width)
         self.blocks = nn.ModuleList(TransformerBlock(width) for _ in range(depth))
 
-    def forward(self, prompts: PromptBatch) -> Tensor:
+    def forward(self, prompts: PromptBatch, valid: Tensor) -> Tensor:
         """One vector a token: (batch, length, width)."""
         frequencies = torch.pi / 2 * 2 ** torch.arange(BANDS, device=prompts.xyz.device)
         angles = (prompts.xyz[..., None] * frequencies).flatten(-2)
@@ -28,5 +28,5 @@ class SketchEncoder(nn.Module):
         stroke, point = (sinusoids(index * self.ordered, self.width) for index in (prompts.stroke, prompts.point))
         x = x + self.stroke(stroke) + self.point(point)
         for block in self.blocks:
-            x = block(x, prompts.kind != Kind.PAD)
+            x = block(x, valid)
         return normalise(x)

@@ -16,7 +16,8 @@ FINE_CELL = 2 * EXTENT / FINE
 # Distances are cut off here. The fine field only has to place the surface.
 COARSE_BAND = 0.1
 FINE_BAND = 0.04
-INK_CHANNELS = 14
+DENSITY_CHANNELS = 8
+INK_CHANNELS = DENSITY_CHANNELS + 6
 
 
 def to_cells(points: Tensor, cells: int) -> Tensor:

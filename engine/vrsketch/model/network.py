@@ -8,7 +8,7 @@ from torch import nn
 from ..tokens import Kind
 from .denoiser import PLACED_CELLS, Context, Denoiser
 from .encoder import SketchEncoder
-from .grids import coarse_ink, splat, to_cells
+from .grids import DENSITY_CHANNELS, coarse_ink, splat, to_cells
 from .prompt import PromptBatch
 from .refiner import Refiner
 
@@ -25,7 +25,8 @@ class Architecture:
     depth: int = 1
     features: int = 16
     refiner_width: int = 32
-    ordered: bool = True
+    # For ablations: "unordered" hides stroke and point indices, and "points" also hides strokes and directions.
+    sketch_as: str = "sequence"
 
 
 class Network(nn.Module):
@@ -34,16 +35,19 @@ class Network(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = sizes = architecture
-        self.encoder = SketchEncoder(sizes.token_width, sizes.token_depth, sizes.ordered)
+        self.encoder = SketchEncoder(sizes.token_width, sizes.token_depth, sizes.sketch_as == "sequence")
         self.denoiser = Denoiser(sizes.widths, sizes.depth, sizes.token_width, sizes.features)
         self.refiner = Refiner(sizes.features, sizes.refiner_width)
 
     def encode(self, prompts: PromptBatch) -> Context:
         """Encode the tokens, and also put them where they are in space: attention alone learns that very slowly."""
-        tokens = self.encoder(prompts)
-        is_point = prompts.kind == Kind.POINT
+        is_point, ink = prompts.kind == Kind.POINT, coarse_ink(prompts)
+        valid = prompts.kind != Kind.PAD
+        if self.architecture.sketch_as == "points":
+            valid = is_point
+            ink[..., DENSITY_CHANNELS:] = 0
+        tokens = self.encoder(prompts, valid)
         values = torch.nn.functional.pad(tokens[is_point].float(), (0, 1), value=1.0)
         at = to_cells(prompts.xyz[is_point], PLACED_CELLS)
         sums = splat(at, values, is_point.nonzero()[:, 0], len(tokens), (PLACED_CELLS,) * 3)
-        placed = sums[..., :-1] / (sums[..., -1:] + 1)
-        return Context(coarse_ink(prompts).to(tokens.dtype), tokens, prompts.kind != Kind.PAD, placed, prompts.hints)
+        return Context(ink.to(tokens.dtype), tokens, valid, sums[..., :-1] / (sums[..., -1:] + 1), prompts.hints)

@@ -4,7 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .grids import COARSE, FINE, fine_ink, unfold
+from .grids import COARSE, DENSITY_CHANNELS, FINE, fine_ink, unfold
 from .layers import Conv
 from .prompt import PromptBatch
 
@@ -18,7 +18,7 @@ class Refiner(nn.Module):
 
     def __init__(self, features: int, width: int) -> None:
         super().__init__()
-        self.merge = Conv(features + 8, width, padding=0)
+        self.merge = Conv(features + DENSITY_CHANNELS, width, padding=0)
         self.first, self.second = Conv(width, width, padding=0), Conv(width, width, padding=0, gain=0.5)
         self.output = nn.Linear(width, 8)
 

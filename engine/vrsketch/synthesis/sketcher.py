@@ -63,14 +63,17 @@ class Sketcher:
         order = order[curves.lengths[order] > style.between(0.25, 0.05)]
         if not len(order):
             return Sketch.join([])
-        return select_curves(curves.take(order), style.between(0.08, 0.015), area**0.5 * style.between(9, 45), 0.4)
+        # Every region gets its main lines before any gets close ones.
+        curves = curves.take(order)
+        curves = Sketch.join([select_curves(curves, 0.15, np.inf), curves])
+        return select_curves(curves, style.between(0.08, 0.015), area**0.5 * style.between(9, 45), 0.4)
 
     def _rings(self, drawn: Sketch, probes: Array, normals: Array, style: Style, rng: np.random.Generator) -> Sketch:
         """Cut through the barest spot, again and again, until none is far from a stroke."""
         bare = KDTree(drawn.points).query(probes)[0] if len(drawn) else 3 - np.linalg.norm(probes, axis=1)
         preference = rng.uniform(0.4, 1, 3)
         rings = []
-        while bare.max() > style.between(0.36, 0.1) and len(rings) < 200:
+        while bare.max() > style.between(0.45, 0.11) and len(rings) < 200:
             spot = bare.argmax()
             bare[spot] = 0
             axis = (preference * rng.uniform(0.5, 1, 3) * (1 - normals[spot] ** 2)).argmax()

@@ -8,7 +8,7 @@ from vrsketch.arrays import Array, unit
 
 from .dice import Dice
 from .household import vase_profile
-from .kit import BALL, Parts, ball, blended, blob, box, cut, hoop, loft, mirrored, oval, panel, plate, smooth, tube
+from .kit import BALL, Parts, ball, blended, blob, box, cut, hollowed, hoop, loft, ribbon, mirrored, oval, panel, plate, smooth, tube
 from .parts import Part
 
 
@@ -78,3 +78,35 @@ def assembly(dice: Dice) -> Parts:
         parts.insert(1, cut(loft(-reach, reach, dice(0.1, 0.3), dice(0.1, 0.3), roundness=dice.pick(0, 2))))
     fillet = dice.maybe(0.3, 0.02, 0.12)
     return [part if part.cut else replace(part, blend=fillet) for part in parts]
+
+
+def linkage(dice: Dice) -> Parts:
+    """Bodies joined by slender arms at any angle, which teach the model to leave the space between them open."""
+    joint = np.zeros(3)
+    parts = [primitive(dice, joint, dice(0.2, 0.5))]
+    for _ in range(dice.randint(1, 4)):
+        end = joint + unit(dice.several(3, -1, 1) * (1, dice.pick(0, 1), 1) + (0, 0, 0.4)) * dice(0.6, 1.2)
+        size, kind = dice.log(0.015, 0.09), dice.random()
+        if kind < 0.4:
+            parts.append(loft(joint, end, size, size * dice(0.6, 2), roundness=dice.pick(0, 0, 2)))
+        elif kind < 0.8:
+            parts.append(tube([joint, (joint + end) / 2 + dice.several(3, -0.25, 0.25), end], size, 9))
+        else:
+            offset = dice.several(3, -0.08, 0.08)
+            parts += [tube([joint + side * offset, end + side * offset], 0.02) for side in (-1, 1)]
+        parts.append(primitive(dice, end, dice(0.15, 0.45)) if dice.chance(0.5) else ball(end, max(size * 1.5, 0.1)))
+        joint = end if dice.chance(0.75) else joint
+    return parts
+
+
+def sheet(dice: Dice) -> Parts:
+    """Thin walls: hats, skirts, funnels and folded strips."""
+    if dice.chance(0.4):
+        knots = np.c_[np.linspace(-1, 1, 5), dice.several(5, -0.45, 0.45)]
+        return [plate((0, 0, 0), dice.randrange(3), ribbon(knots, dice.log(0.014, 0.05)), dice(0.25, 0.9))]
+    radii, height = smooth(np.sort(dice.several(4, 0.2, 1))).clip(0.15), dice(0.5, 2)
+    crown = loft((0, 0, height), (0, 0, 0), radii, radii * dice(0.7, 1), roundness=2)
+    if dice.chance(0.5):
+        return hollowed(crown, 0.035, dice.pick(0.04, -0.03))
+    brim = plate((0, 0, 0.03), 2, oval(*dice.several(2, 1.3, 2)), 0.02, 0.02, dice.several(4, -0.07, 0.07))
+    return [brim, *(hollowed(crown, 0.06, 0.06) if dice.chance(0.5) else [crown])]

@@ -20,6 +20,7 @@ from .kit import (
     mirrored,
     panel,
     plate,
+    ribbon,
     smooth,
     tube,
 )
@@ -164,6 +165,40 @@ def chair(dice: Dice) -> Parts:
         if dice.chance(0.4):
             parts += armrests(dice, x * 0.97, y * 0.9, height)
     return parts
+
+
+def shell_chair(dice: Dice) -> Parts:
+    """A seat and back of one bent sheet, or a seat with a back that wraps around it."""
+    x, y, height, half = dice(0.4, 0.6), dice(0.4, 0.75), dice(0.35, 0.95), dice.log(0.014, 0.07)
+    rise, lean = dice(0.5, 1.15), dice(0.05, 0.6)
+    if dice.chance(0.5):
+        seat = [(-y, -dice(0, 0.08)), (-y / 2, 0.01), (y * 0.3, -0.03), (y * 0.9, 0.05)]
+        back = [(y + lean * 0.4, rise / 2), (y + lean, rise)]
+        parts: Parts = [plate((0, 0, height), 0, ribbon(seat + back, half), x, dice(0, 0.02))]
+        parts += armrests(dice, x, y + lean * 0.2, height) * dice.chance(0.5)
+    else:
+        reach = dice(0.3, 1) * y
+        wrap = [(-x, y - 2 * reach), (-x * 0.9, y - reach * 0.6), (0, y), (x * 0.9, y - reach * 0.6), (x, y - 2 * reach)]
+        parts = [plate((0, 0, height + rise * 0.35), 2, ribbon(wrap, half), rise * 0.38, dice(0, 0.03))]
+        parts.append(box((-x, x), (-y, y), (height - dice(0.02, 0.2), height + 0.03), dice(0.6, 1), 0.03))
+    return parts + supports(dice, x * 0.85, y * 0.75, height)
+
+
+def rack(dice: Dice) -> Parts:
+    """Open shelving, trolleys and two-tier tables: boards held by posts or side panels."""
+    x, y, height, size = dice(0.4, 1), dice(0.2, 0.6), dice(0.5, 2), dice.log(0.016, 0.045)
+    levels = np.linspace(dice.maybe(0.7, 0.05, 0.3), height, dice.randint(2, 2 + int(height * 2)))
+    parts: Parts = []
+    for level in levels:
+        if level == height or dice.chance(0.8):
+            parts.append(box((-x, x), (-y, y), (level - size, level + size * 0.3)))
+        else:
+            parts += mirrored([loft((x - size, -y, level), (x - size, y, level), size)])
+            parts += mirrored([loft((-x, y - size, level), (x, y - size, level), size)], 1)
+    top = height + dice.maybe(0.3, 0.05, 0.25)
+    if dice.chance(0.3):
+        return parts + mirrored([box((x - size, x), (-y, y), (0, top))])
+    return parts + mirrored(mirrored([lathe((0, top), size, (x - size, y - size), dice.pick(0, 0, 2))]), 1)
 
 
 def sofa(dice: Dice) -> Parts:

@@ -185,3 +185,10 @@ def hollowed(outer: Loft, wall: float, floor: float) -> Parts:
     profile[:, :2] = np.maximum(profile[:, :2] - wall * np.hypot(1, slope), 0.005)
     origin = outer.origin + outer.basis[2] * floor
     return [replace(outer, bevel=0), replace(outer, origin=origin, length=float(w[-1] - floor), profile=profile, cut=True)]
+
+
+def ribbon(knots: ArrayLike, half: float) -> Array:
+    """The outline of a thin, smooth band through 2D points. As a plate it makes a sheet that bends one way."""
+    middle = smooth(knots, 17)
+    across = unit(np.gradient(middle, axis=0))[:, ::-1] * (half, -half)
+    return np.concatenate([middle + across, (middle - across)[::-1]])

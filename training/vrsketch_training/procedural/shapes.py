@@ -9,7 +9,7 @@ from vrsketch.arrays import Array
 from vrsketch.frame import Frame
 from vrsketch.sketch import Sketch
 
-from ..field import BAND, CELL, THINNEST, Field, grid_axes
+from ..field import BAND, THINNEST, Field, erase_inner_walls, grid_axes
 from . import abstract, creatures, furniture, household, vehicles
 from .dice import Dice
 from .kit import Parts
@@ -19,10 +19,12 @@ CURVE_SPACING = 0.03
 
 # Each family, and its share of the training data.
 FAMILIES: dict[Callable[[Dice], Parts], float] = {
-    furniture.chair: 17,
+    furniture.chair: 14,
+    furniture.shell_chair: 4,
+    furniture.rack: 3,
     furniture.sofa: 7,
-    furniture.table: 12,
-    furniture.cabinet: 10,
+    furniture.table: 11,
+    furniture.cabinet: 9,
     furniture.bed: 2,
     vehicles.airplane: 5,
     vehicles.car: 3,
@@ -39,7 +41,9 @@ FAMILIES: dict[Callable[[Dice], Parts], float] = {
     creatures.plant: 1,
     abstract.single: 7,
     abstract.organic: 5,
-    abstract.assembly: 7,
+    abstract.assembly: 6,
+    abstract.linkage: 4,
+    abstract.sheet: 2,
 }
 
 
@@ -95,20 +99,5 @@ def _combine(parts: Parts, frame: Frame, hull: Array) -> Field:
         else:
             np.minimum(before, distance, out=before)
     values /= frame.scale
-    _erase_inner_walls(values)
+    erase_inner_walls(values)
     return Field(values, np.array([axis[0] for axis in grid]))
-
-
-def _erase_inner_walls(values: Array) -> None:
-    """Where parts meet, their union's field nears zero although no surface is there. Erosion bounds the true depth."""
-    inside = values < 0
-    layers = np.zeros(values.shape, dtype=np.uint8)
-    flat = inside.ravel()
-    for _ in range(int(BAND / CELL)):
-        # The grid's empty border keeps the flat shifts from wrapping around.
-        for stride in inside.strides:
-            flat[stride:-stride] &= flat[: -2 * stride] & flat[2 * stride :]
-        if not flat.any():
-            break
-        layers += inside
-    np.minimum(values, layers * np.float32(-CELL), out=values, where=layers > 0)

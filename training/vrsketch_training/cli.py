@@ -1,0 +1,114 @@
+"""The training commands. They join `vrsketch` through entry points, and import their heavy parts only when run."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import click
+
+from vrsketch import Options, VRSketchError
+from vrsketch.cli import PATH, device_option, up_option
+
+POSITIVE = click.FloatRange(0, min_open=True)
+COUNT = click.IntRange(1)
+
+
+@click.command()
+@click.argument("mesh_dir", type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="The data set's folder. An existing one is continued.")
+@click.option("--sketches", default=4, type=COUNT, help="Synthetic sketches of each shape that has no drawn ones.")
+@click.option("--workers", type=COUNT, help="Processes.  [default: one for each core]")
+@up_option
+def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: str | None) -> None:
+    """Make a data set from a folder of meshes, and any sketches beside them."""
+    if not find_spec("igl"):
+        raise VRSketchError("this command needs the training extra: pip install '.[training]' in VRSketch's folder")
+    from .preparation import build_dataset
+
+    counts = build_dataset(mesh_dir, out, sketches, up, workers)
+    click.echo(f"{out}: {counts['made']} shapes made, {counts['kept']} already there, {counts['failed']} skipped")
+    if not counts["made"] + counts["kept"]:
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("data", required=False, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="The run's folder. The same command resumes it.")
+@click.option("--init", help="Fine-tune this model or run, or 'default' for the shipped model.")
+@click.option("--steps", type=COUNT, help="The run's length.  [default: 10000, or 500 with --init]")
+@click.option("--minutes", type=POSITIVE, help="Save and stop after this long.")
+@click.option("--procedural", type=click.FloatRange(0, 1), default=0.0, help="Share of procedural shapes beside DATA.")
+@click.option("--size", type=click.Choice(["tiny", "default", "large"]), default="default", help="Without --init.")
+@click.option("--rate", type=POSITIVE, help="The peak learning rate.  [default: 0.01, or 0.002 with --init]")
+@click.option("--batch-size", type=COUNT, help="For each process.  [default: 6 on a CPU, 48 on a GPU]")
+@click.option("--workers", type=click.IntRange(0), help="Processes that make data.  [default: 0 on a CPU, else all]")
+@click.option("--save-seconds", type=click.FloatRange(0), default=60, help="The time between checkpoints.")
+@click.option("--seed", default=0, type=click.IntRange(0))
+@click.option("--sketch-as", type=click.Choice(["sequence", "unordered", "points"]), default="sequence", help="Ablation.")
+@click.option("--augment/--no-augment", default=True, help="The paper's stroke and point dropping and stroke swapping.")
+@device_option
+def train(data: Path | None, out: Path, init: str | None, steps: int | None, rate: float | None, **given: Any) -> None:
+    """Train a model on a data set, or on procedural shapes if there is none."""
+    from vrsketch.hardware import keep_freed_memory
+
+    from .loop import Budget, train_model
+    from .run import Recipe
+
+    keep_freed_memory()
+    procedural = given.pop("procedural")
+    recipe = Recipe(
+        data=str(data.resolve()) if data else None,
+        procedural_share=procedural if data else 1.0,
+        init=init if init in (None, "default") else str(Path(init or "").resolve()),
+        rate=rate or (0.002 if init else 0.01),
+        **{name: given.pop(name) for name in ("size", "seed", "sketch_as", "augment")},
+    )
+    budget = Budget(steps or (500 if init else 10_000), **given)
+    step = train_model(out, recipe, budget)
+    click.echo(f"{out}: step {step} of {budget.steps}" + (". Run this again to go on" if step < budget.steps else ""))
+
+
+@click.command()
+@click.argument("data", required=False, type=PATH)
+@click.option("-o", "--out", type=PATH, help="A folder for scores.json and contact sheets.")
+@click.option("--model", "models", multiple=True, default=["default"], help="Repeat it to compare runs.")
+@click.option(
+    "--fraction",
+    "fractions",
+    multiple=True,
+    default=[1.0],
+    type=click.FloatRange(0.01, 1),
+    help="Give only this first part of each sketch. Repeat it for several.",
+)
+@click.option("--split", type=click.Choice(["validation", "train", "all"]), default="validation")
+@click.option("--surfaces", type=PATH, help="An .npz of true surfaces. DATA is then a folder of sketches.")
+@click.option("--seed", default=Options.seed)
+@click.option("--steps", default=Options.steps, help="Denoising steps.")
+@click.option("--finished/--unfinished", default=Options.finished, help="What the model is told of the sketches.")
+@device_option
+@up_option
+def evaluate(
+    data: Path | None,
+    out: Path | None,
+    models: tuple[str, ...],
+    fractions: tuple[float, ...],
+    split: str,
+    surfaces: Path | None,
+    device: str,
+    up: str | None,
+    **choices: Any,
+) -> None:
+    """Score models on a data set, or on procedural shapes if there is none."""
+    from vrsketch.hardware import keep_freed_memory
+
+    from .cases import dataset_cases, procedural_cases, surface_cases
+    from .dataset import DataSet
+    from .evaluation import evaluate_models, format_table
+
+    def cases() -> Any:
+        if surfaces:
+            return surface_cases(data or Path(), surfaces, up)
+        return dataset_cases(DataSet(data), split) if data else procedural_cases()
+
+    keep_freed_memory()
+    click.echo(format_table(evaluate_models(cases, models, fractions, Options(**choices), device, out)))
