@@ -1,17 +1,15 @@
 """The virtual environments under `.venvs`, made when first needed. Prints the Python of the one that is named."""
 
 import os
-import platform
 import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from .pytorch import VERSION, pip_with_torch
+from .pytorch import SYSTEM, VERSION, pip_with_torch
 
 ROOT = Path(__file__).resolve().parents[1]
-SYSTEM = {"Darwin": "macos"}.get(platform.system(), platform.system().lower())
 # What the bpy package links to, on Debian and Ubuntu.
 BLENDER_LIBRARIES = "libegl1 libgl1 libsm6 libx11-6 libxfixes3 libxi6 libxkbcommon0 libxrender1 libxxf86vm1"
 

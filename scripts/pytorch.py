@@ -1,8 +1,10 @@
 """Fetching the right build of PyTorch. On Linux the default one brings gigabytes of CUDA libraries."""
 
+import platform
 import subprocess
 from collections.abc import Sequence
 
+SYSTEM = {"Darwin": "macos"}.get(platform.system(), platform.system().lower())
 VERSION = "2.13.0"
 CUDA = "cu130"
 INDEX = "https://download.pytorch.org/whl"

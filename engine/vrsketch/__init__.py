@@ -1,22 +1,34 @@
 """Turn 3D strokes into a mesh.
 
-Importing this package needs only NumPy. PyTorch is loaded by the first call of `generate`.
+Names are imported when first used: Blender needs the light ones at start-up, and only `generate` needs PyTorch.
 """
 
-from collections.abc import Iterable
-from os import PathLike
-from typing import Any
+from __future__ import annotations
 
-from numpy.typing import ArrayLike
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
 from .errors import VRSketchError
-from .formats import read_mesh, read_sketch, write_mesh, write_sketch
-from .mesh import Mesh
 from .options import Options, Style
-from .sketch import Sketch
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from os import PathLike
+
+    from numpy.typing import ArrayLike
+
+    from .formats import read_mesh, read_sketch, write_mesh, write_sketch
+    from .mesh import Mesh
+    from .sketch import Sketch
 
 __all__ = ["Mesh", "Options", "Sketch", "Style", "VRSketchError", "generate", "read_mesh", "read_sketch", "sketch_mesh", "write_mesh", "write_sketch"]
 __version__ = "0.1.0"
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module 'vrsketch' has no attribute {name!r}")
+    return getattr(import_module({"Mesh": ".mesh", "Sketch": ".sketch"}.get(name, ".formats"), __name__), name)
 
 
 def generate(
@@ -29,6 +41,7 @@ def generate(
 ) -> Mesh:
     """Make a watertight mesh on a sketch, or on a list of (n, 3) strokes with Z up. See `Options` for the options."""
     from .generation import load_generator
+    from .sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
     return load_generator(model, device).generate(strokes, Options(seed=seed, **options))

@@ -2,7 +2,7 @@
 
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from .batch import convert_files
 from .errors import VRSketchError
 from .formats import MESH_SUFFIXES, WRITABLE_SKETCHES, read_mesh, read_sketch, write_mesh, write_sketch
 from .options import AXES, Options, Style
+
+if TYPE_CHECKING:
+    from .generation import Generator
 
 PATH = click.Path(path_type=Path, readable=False)
 up_option = click.option(
@@ -58,6 +61,7 @@ def main() -> None:
 @click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
 @click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
+@click.option("--use-radius", is_flag=True, help="A part drawn as a single line is as thick as its stroke.")
 @click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
 @model_option
 @device_option
@@ -67,11 +71,7 @@ def generate(
 ) -> None:
     """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
     options = Options(**choices)
-    from .generation import load_generator
-    from .hardware import keep_freed_memory
-
-    keep_freed_memory()
-    generator = load_generator(model, device)
+    generator = _load(model, device)
 
     def convert(source: Path, target: Path) -> None:
         write_mesh(generator.generate(read_sketch(source, up), options), target, up)
@@ -97,3 +97,30 @@ def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **cho
         write_sketch(draw_mesh(read_mesh(source, up), style), target, up)
 
     convert_files(meshes, out, WRITABLE_SKETCHES, f".{kind}", convert)
+
+
+@main.command()
+@click.argument("sketches", nargs=-1, type=PATH)
+@click.option("--repeats", default=7, type=click.IntRange(1))
+@model_option
+@device_option
+@up_option
+def bench(sketches: tuple[Path, ...], repeats: int, model: Path | None, device: str, up: str | None) -> None:
+    """Time each stage from strokes to mesh, warm, on your sketches or on a small and a large one."""
+    chosen = {path.stem: read_sketch(path, up) for path in sketches}
+    from .bench import standard_sketches, time_stages
+
+    generator = _load(model, device)
+    click.echo(f"Median milliseconds on {generator.device}, in {str(generator.precision).removeprefix('torch.')}")
+    for name, strokes in (chosen or standard_sketches()).items():
+        for quality in ("default", "preview"):
+            times = time_stages(generator, strokes, Options(preview=quality == "preview"), repeats)
+            click.echo(f"{name}, {quality}: " + ", ".join(f"{stage.lower()} {ms:.0f}" for stage, ms in times.items()))
+
+
+def _load(model: Path | None, device: str) -> "Generator":
+    from .generation import load_generator
+    from .hardware import keep_freed_memory
+
+    keep_freed_memory()
+    return load_generator(model, device)

@@ -1,6 +1,7 @@
 """Strokes in, mesh out: the one path that Python, the command line and Blender all take."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
@@ -9,9 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from .arrays import Array
 from .frame import EXTENT, UNFINISHED_REACH, Frame
 from .hardware import choose_device, choose_precision, computing_in
+from .lines import FineField, apply_radii
 from .mesh import Mesh
 from .meshing import extract_surface, remove_debris
 from .model.grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
@@ -45,12 +46,18 @@ class Generator:
         with computing_in(self.precision, self.device):
             coarse, features = self._denoise(prompts, options, mirror, progress)
             progress("Refining", 0.4)
-            field, origin = self._refine(coarse, features, prompts, mirror)
+            field = self._refine(coarse, features, prompts, mirror)
         progress("Meshing", 0.7)
+        if options.use_radius and sketch.radii is not None:
+            field = apply_radii(field, replace(sketch, radii=sketch.radii / frame.scale))
         stride = 2 if options.preview else 1
-        surface = extract_surface(field[::stride, ::stride, ::stride], origin, FINE_CELL * stride)
+        surface = extract_surface(field.values[::stride, ::stride, ::stride], field.origin, FINE_CELL * stride)
         mesh = remove_debris(surface, prompt.ink)
         return Mesh(frame.to_user(mesh.vertices), mesh.faces)
+
+    def wait_for_device(self) -> None:
+        if self.device.type != "cpu":
+            torch.accelerator.synchronize(self.device)
 
     def _denoise(
         self, prompts: PromptBatch, options: Options, mirror: int | None, progress: Progress
@@ -69,15 +76,15 @@ class Generator:
         noise = torch.randn((1, COARSE, COARSE, COARSE), generator=torch.Generator().manual_seed(options.seed))
         return ddim(denoise, noise.to(self.device), sigmas)[0], features
 
-    def _refine(self, coarse: Tensor, features: Tensor, prompts: PromptBatch, mirror: int | None) -> tuple[Array, Array]:
-        """The fine field in the box that holds the shape and the strokes, and the position of its first node."""
+    def _refine(self, coarse: Tensor, features: Tensor, prompts: PromptBatch, mirror: int | None) -> FineField:
+        """The fine field in the box that holds the shape and the strokes."""
         cells = torch.cat([(coarse > 0.5).nonzero(), to_cells(prompts.ink[:, 0], COARSE).round().long()]).cpu().numpy()
         low, high = (cells.min(axis=0) - 1).clip(0), (cells.max(axis=0) + 2).clip(max=COARSE)
         corner = torch.from_numpy(low[None]).to(self.device)
         field = self.network.refiner(features, prompts, corner, tuple((high - low).tolist()))[0]
         if mirror is not None:
             field = (field + field.flip(mirror)) / 2
-        return field.cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT
+        return FineField(field.cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT)
 
 
 def load_generator(model: str | PathLike[str] | None = None, device: str = "auto") -> Generator:

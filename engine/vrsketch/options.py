@@ -18,6 +18,7 @@ class Options:
     finished: False asks for the parts that have not been drawn yet.
     smoothing: from 0, to follow each stroke closely, to 1, to take them as rough. None judges by the strokes.
     symmetry: an axis along which the shape mirrors, about the middle of the sketch.
+    use_radius: a part drawn as a single line is as thick as its stroke.
     preview: a quicker mesh, with a quarter of the faces.
     """
 
@@ -26,6 +27,7 @@ class Options:
     finished: bool = True
     smoothing: float | None = None
     symmetry: str | None = None
+    use_radius: bool = False
     preview: bool = False
 
     def __post_init__(self) -> None:

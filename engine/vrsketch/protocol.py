@@ -12,6 +12,8 @@ import numpy as np
 from .mesh import Mesh
 from .sketch import Sketch
 
+REQUEST, RESULT = "request.npz", "result.npz"
+
 
 def store(value: Sketch | Mesh, path: Path) -> None:
     arrays = {field.name: getattr(value, field.name) for field in fields(value)}

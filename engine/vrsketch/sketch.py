@@ -46,9 +46,13 @@ class Sketch:
 
     @classmethod
     def join(cls, sketches: list[Sketch]) -> Sketch:
-        """One sketch after another, without times and radii."""
+        """One sketch after another. Times are dropped, and radii are zero where a sketch has none."""
         sketches = [cls.from_strokes([]), *sketches]
-        return cls(np.concatenate([s.points for s in sketches]), np.concatenate([s.counts for s in sketches]))
+        joined = cls(np.concatenate([s.points for s in sketches]), np.concatenate([s.counts for s in sketches]))
+        if all(s.radii is None for s in sketches):
+            return joined
+        radii = [np.zeros(len(s.points)) if s.radii is None else s.radii for s in sketches]
+        return replace(joined, radii=np.concatenate(radii))
 
     def __len__(self) -> int:
         return len(self.counts)
@@ -130,6 +134,11 @@ class Sketch:
         last = np.cumsum(1 + points) - 1
         opens = np.sort(np.concatenate([last[points], last[self.starts]]))
         return self._gather(indices, np.diff(opens, append=len(indices)))
+
+    def close(self, strokes: Array) -> Sketch:
+        """Lead the strokes that are True in this mask back to their first point."""
+        indices = np.insert(np.arange(len(self.points)), self.ends[strokes] + 1, self.starts[strokes])
+        return self._gather(indices, self.counts + strokes)
 
     def resample(self, spacing: float) -> Sketch:
         """Space each stroke's points evenly, at most `spacing` apart, and keep its ends."""

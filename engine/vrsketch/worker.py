@@ -11,10 +11,10 @@ import numpy as np
 
 from .errors import VRSketchError
 from .generation import load_generator
-from .hardware import keep_freed_memory
+from .hardware import choose_device, keep_freed_memory
 from .mesh import Mesh
 from .options import Options, Style
-from .protocol import fetch, store
+from .protocol import REQUEST, RESULT, fetch, store
 from .sketch import Sketch
 from .synthesis.sketcher import draw_mesh
 
@@ -38,27 +38,28 @@ class Worker:
         reply(device=load_generator(self.model, self.device).device.type)
 
     def generate(self, sketch: Sketch, options: Options) -> Mesh:
+        device = choose_device(self.device)
         try:
             generator = load_generator(self.model, self.device)
             return generator.generate(sketch, options, lambda stage, done: reply(stage=stage, done=done))
         except RuntimeError as error:
-            if self.device == "cpu":
+            if device.type == "cpu":
                 raise
             traceback.print_exc()
             self.device = "cpu"
             reply(device="cpu", notice=f"The GPU failed, so the CPU is used: {str(error).splitlines()[0]}")
             return self.generate(sketch, options)
 
-    def handle(self, request: dict[str, Any], folder: Path) -> None:
+    def handle(self, settings: dict[str, Any], folder: Path) -> None:
         """A sketch becomes a mesh, and a mesh a sketch."""
-        given, settings = fetch(folder / "request.npz"), request["settings"]
+        given = fetch(folder / REQUEST)
         result: Sketch | Mesh
         if isinstance(given, Sketch):
             result = self.generate(given, Options(**settings))
         else:
             reply(stage="Tracing", done=0.3)
             result = draw_mesh(given, Style(**settings))
-        store(result, folder / "result.npz")
+        store(result, folder / RESULT)
 
 
 def serve(folder: Path, model: str | None, device: str) -> None:

@@ -1,0 +1,101 @@
+#!/usr/bin/env python3
+"""Build the Blender extension as one zip in dist/. With no options: this platform, this Python, CPU PyTorch inside."""
+
+import argparse
+import platform
+import subprocess
+import sys
+import tempfile
+import tomllib
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+
+from scripts.pytorch import SYSTEM, pip_with_torch
+
+ROOT = Path(__file__).resolve().parent
+# Blender's name for each platform, and the wheel tags that run on it.
+PLATFORMS = {
+    "linux-x64": [f"manylinux_2_{glibc}_x86_64" for glibc in range(28, 16, -1)] + ["manylinux2014_x86_64"],
+    "macos-arm64": ["macosx_14_0_arm64"],
+    "windows-x64": ["win_amd64"],
+}
+# What the worker imports, then what PyTorch does. pip would choose PyTorch's own by this machine, not by the target.
+PACKAGES = ["numpy", "safetensors", "scikit-image", "scipy"]
+PACKAGES += ["filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy", "typing-extensions"]
+UNUSED = ("bin/", "torch/include/", "torch/share/", "torch/test/")
+PIP = [sys.executable, "-m", "pip"]
+
+
+def this_platform() -> str:
+    machine = platform.machine().lower()
+    return f"{SYSTEM}-{'x64' if machine in ('x86_64', 'amd64') else 'arm64'}"
+
+
+def engine_wheel(folder: Path) -> Path:
+    subprocess.run([*PIP, "wheel", "-qq", "--no-deps", "--wheel-dir", str(folder), str(ROOT)], check=True)
+    return next(folder.glob("*.whl"))
+
+
+def worker_packages(folder: Path, target: str, python: str, cuda: bool) -> Iterator[Path]:
+    install = [*PIP, "install", "-qq", "--target", str(folder), "--no-compile", "--only-binary=:all:"]
+    install += ["--no-warn-conflicts", "--python-version", python, *(f"--platform={tag}" for tag in PLATFORMS[target])]
+    # On Linux the CUDA libraries are wheels of their own, which PyTorch must be left to name.
+    names_libraries = cuda and target == "linux-x64"
+    pip_with_torch(install if names_libraries else [*install, "--no-deps"], target.partition("-")[0], cuda)
+    subprocess.run([*install, *PACKAGES], check=True)
+    return (path for path in sorted(folder.rglob("*")) if path.is_file() and _is_used(path.relative_to(folder)))
+
+
+def _is_used(path: Path) -> bool:
+    if path.parts[:2] == ("torch", "bin"):
+        return path.suffix == ".dll" or path.stem == "torch_shm_manager"
+    return not (path.as_posix().startswith(UNUSED) or "tests" in path.parts or path.suffix in (".a", ".lib"))
+
+
+def build(target: str, python: str, torch: str, out: Path) -> Path:
+    manifest = (ROOT / "blender_manifest.toml").read_text()
+    tag = "py" + python.replace(".", "")
+    flavour = "no-torch" if torch == "none" else f"{target}-{tag}-{torch}"
+    path = out / f"vrsketch-{tomllib.loads(manifest)['version']}-{flavour}.zip"
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out) as name:
+        work = Path(name)
+        with zipfile.ZipFile(work / "zip", "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
+            wheel = engine_wheel(work)
+            archive.write(wheel, f"wheels/{wheel.name}")
+            added = f'wheels = ["./wheels/{wheel.name}"]' + ("" if torch == "none" else f'\nplatforms = ["{target}"]')
+            archive.writestr("blender_manifest.toml", manifest.replace("# build.py adds `wheels` and `platforms`.", added))
+            for file in sorted((ROOT / "vrsketch_addon").rglob("*.py")):
+                archive.write(file, file.relative_to(ROOT / "vrsketch_addon"))
+            for file in [ROOT / "LICENSE", *sorted(ROOT.glob("examples/*.curves"))]:
+                archive.write(file, file.relative_to(ROOT))
+            if torch != "none":
+                for file in worker_packages(work / tag, target, python, torch == "cuda"):
+                    archive.write(file, file.relative_to(work))
+        return (work / "zip").replace(path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--platform", choices=PLATFORMS, default=this_platform())
+    parser.add_argument(
+        "--python", default="{}.{}".format(*sys.version_info), help="3.11 for Blender 4.3 to 5.0, 3.13 for 5.1 and later"
+    )
+    parser.add_argument("--torch", choices=["cpu", "cuda", "none"], default="cpu", help="none fits every Blender")
+    parser.add_argument("--out", type=Path, default=ROOT / "dist")
+    args = parser.parse_args()
+    if args.torch != "none" and args.platform not in PLATFORMS:
+        parser.error(f"PyTorch cannot be bundled for {args.platform}: use --torch none")
+    if args.torch == "cuda" and args.platform == "macos-arm64":
+        parser.error("macOS has no CUDA. Its cpu build also uses Apple's GPU")
+    if args.torch == "cuda" and (args.platform == "linux-x64" and SYSTEM != "linux"):
+        parser.error("the Linux CUDA zip must be built on Linux")
+    try:
+        print(build(args.platform, args.python, args.torch, args.out))
+    except subprocess.CalledProcessError:
+        sys.exit("build.py: pip could not fetch what this zip needs; see its message above")
+
+
+if __name__ == "__main__":
+    main()

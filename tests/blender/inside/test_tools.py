@@ -1,0 +1,57 @@
+"""New Sketch, examples, Mesh to Sketch, import and export."""
+
+import bpy
+import numpy as np
+import pytest
+from scenes import TABLE, assert_same_strokes, assert_solid_on, drawing_of, generate, module, pencil, seen_strokes
+
+
+def test_new_sketch_is_ready_to_draw_and_warms_the_engine():
+    module("engine").stop()
+    bpy.ops.vrsketch.new_sketch()
+    assert bpy.context.mode == "PAINT_GREASE_PENCIL" and bpy.context.object.data.layers.active.current_frame()
+    assert module("engine").state() == "Starting"
+    bpy.ops.vrsketch.drawing_plane(plane="SIDE")
+    assert bpy.context.scene.tool_settings.gpencil_sculpt.lock_axis == "AXIS_X"
+    for modifiers in (1, 0):
+        bpy.ops.vrsketch.toggle_mirror()
+        assert len(bpy.context.object.modifiers) == modifiers
+
+
+def test_example_lands_at_the_cursor():
+    bpy.context.scene.cursor.location = (10, 0, 0)
+    bpy.ops.vrsketch.add_example(example="chair")
+    assert np.concatenate(seen_strokes())[:, 0].min() > 9
+    assert_solid_on(generate(), seen_strokes())
+
+
+@pytest.mark.parametrize(("output", "kind"), [("GREASE_PENCIL", "GREASEPENCIL"), ("CURVES", "CURVE")])
+def test_mesh_to_sketch_and_back(output, kind):
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=2, location=(5, 0, 1))
+    assert bpy.ops.vrsketch.mesh_to_sketch(output=output) == {"FINISHED"}
+    assert bpy.context.object.type == kind
+    np.testing.assert_allclose(np.linalg.norm(np.concatenate(seen_strokes()) - (5, 0, 1), axis=1), 2, atol=0.04)
+    assert_solid_on(generate(), seen_strokes())
+
+
+def test_color_by_order():
+    obj = pencil()
+    bpy.ops.vrsketch.color_by_order()
+    green = [stroke.points[0].vertex_color[1] for stroke in drawing_of(obj).strokes]
+    assert green == sorted(set(green))
+
+
+@pytest.mark.parametrize("name", ["table.curves", "стол 1.JSON", "table.obj"])
+def test_export_and_import(name, tmp_path):
+    pencil().location.x = 4
+    bpy.ops.vrsketch.export_sketch(filepath=str(tmp_path / name))
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.vrsketch.import_sketch(directory=str(tmp_path), files=[{"name": name}])
+    assert_same_strokes(seen_strokes(), [stroke + (4, 0, 0) for stroke in TABLE])
+
+
+def test_a_bad_file_is_named(tmp_path):
+    (tmp_path / "bad.curves").write_text("v 2\n0 0\n")
+    with pytest.raises(RuntimeError, match=r"bad\.curves: line 2"):
+        bpy.ops.vrsketch.import_sketch(filepath=str(tmp_path / "bad.curves"))
+    assert not bpy.data.objects

@@ -1,0 +1,45 @@
+"""Builds the zips, and runs the tests of `inside` in Blenders that have nothing but bpy and pytest."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+
+import vrsketch
+from scripts.environments import prepare
+
+
+def run_inside(blender, archive, python, folder):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment |= {"BLENDER_USER_RESOURCES": str(folder), "VRSKETCH_ZIP": str(archive), "VRSKETCH_PYTHON": python}
+    inside = Path(__file__).with_name("inside")
+    command = [prepare(blender), "-m", "pytest", inside, "--confcutdir", inside, "-q", "-p", "no:cacheprovider"]
+    try:
+        result = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=1800)
+    finally:
+        shutil.rmtree(folder)
+    assert result.returncode == 0, result.stdout[-20_000:] + result.stderr[-5000:]
+
+
+def test_zip_with_pytorch_in_blender_4_5(full_zip, tmp_path):
+    run_inside("blender-4.5", full_zip, "", tmp_path)
+
+
+def test_zip_without_pytorch_in_newest_blender(light_zip, tmp_path):
+    run_inside("blender-5", light_zip, sys.executable, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["light_zip", "full_zip"])
+def test_zip_is_valid_and_shares_only_the_engine(name, request):
+    archive = request.getfixturevalue(name)
+    scripts = next(prepare("blender-4.5").parents[1].glob("lib/*/site-packages/bpy/4.5/scripts"))
+    validator = [sys.executable, scripts / "addons_core/bl_pkg/cli/blender_ext.py", "validate", archive]
+    subprocess.run([*validator, "--valid-tags", scripts / "modules/_bpy_internal/extensions/tags.py"], check=True)
+    manifest = tomllib.loads(zipfile.ZipFile(archive).read("blender_manifest.toml").decode())
+    assert manifest["version"] == vrsketch.__version__
+    assert manifest["wheels"] == [f"./wheels/vrsketch-{vrsketch.__version__}-py3-none-any.whl"]

@@ -1,0 +1,27 @@
+"""VRSketch: draw a few strokes in 3D and get an editable mesh.
+
+The modules that are loaded here import NumPy only inside their functions, which keeps enabling quick.
+"""
+
+import bpy
+
+from . import engine, live, panels, preferences, properties
+from .operators import exchange, shapes, sketching
+
+_MODULES = (properties, preferences, engine, live, shapes, sketching, exchange, panels)
+
+
+def register() -> None:
+    for module in _MODULES:
+        for cls in getattr(module, "CLASSES", ()):
+            bpy.utils.register_class(cls)
+        if hasattr(module, "register"):
+            module.register()
+
+
+def unregister() -> None:
+    for module in reversed(_MODULES):
+        if hasattr(module, "unregister"):
+            module.unregister()
+        for cls in reversed(getattr(module, "CLASSES", ())):
+            bpy.utils.unregister_class(cls)

@@ -1,0 +1,127 @@
+"""One worker process and its queue of jobs. Nothing here waits, starts a thread or touches Blender."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import subprocess
+import tempfile
+import time
+from collections import deque
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from vrsketch import Options, Style, VRSketchError
+
+if TYPE_CHECKING:
+    from vrsketch import Mesh, Sketch
+
+# How long the worker may be silent. Its very first start compiles PyTorch's Python files.
+START_SECONDS = 300
+JOB_SECONDS = 60
+
+
+@dataclass(eq=False)
+class Job:
+    given: Sketch | Mesh
+    settings: Options | Style
+    stage: str = "Starting the engine"
+    done: float = 0.0
+    result: Any = None
+    error: str | None = None
+
+    @property
+    def ended(self) -> bool:
+        return self.result is not None or self.error is not None
+
+
+class Worker:
+    """Replies go to a file that `poll` reads on: before Python 3.12, Windows cannot read a pipe without waiting."""
+
+    def __init__(self, command: list[str]) -> None:
+        self.command = command
+        self.device: str | None = None
+        self.notice: str | None = None
+        self.failure: str | None = None
+        self.jobs: deque[Job] = deque()
+        self.last_heard = time.monotonic()
+        self._running: Job | None = None
+        self._unread = b""
+        self._folder = Path(tempfile.mkdtemp(prefix="vrsketch-"))
+        try:
+            with (self._folder / "replies").open("wb") as replies, (self._folder / "log").open("wb") as log:
+                self.process = subprocess.Popen(
+                    command,
+                    cwd=self._folder,
+                    stdin=subprocess.PIPE,
+                    stdout=replies,
+                    stderr=log,
+                    bufsize=0,
+                    creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+                )
+        except OSError as error:
+            shutil.rmtree(self._folder)
+            raise VRSketchError(f"Cannot run {command[0]}: {error.strerror}. Check VRSketch's preferences") from error
+        self._replies = (self._folder / "replies").open("rb", buffering=0)
+
+    def poll(self) -> None:
+        """Take in what the worker has said, and hand it the next job if it is free."""
+        if self.failure:
+            return
+        # Checked before reading, so that its last words are not missed.
+        exited = self.process.poll() is not None
+        try:
+            *lines, self._unread = (self._unread + self._replies.readall()).split(b"\n")
+            for line in lines:
+                # Start-up hooks and libraries of a user's Python may print, too.
+                if line.startswith(b'{"') and not self.failure:
+                    self._receive(json.loads(line))
+            if self.jobs and self.device and not (self._running or self.failure or exited):
+                self._send(self.jobs[0])
+        except OSError as error:
+            self.stop(f"The engine cannot be reached: {error.strerror}. Try again")
+        if exited and not self.failure:
+            said = (self._folder / "log").read_text(errors="replace").strip() if self._folder.exists() else ""
+            if said:
+                print(f"VRSketch's engine said:\n{said}")
+            cause = said.splitlines()[-1][:200] if said else f"exit status {self.process.returncode}"
+            self.stop(f"The engine stopped ({cause}). Try again, and it will restart")
+        elif self.jobs and time.monotonic() - self.last_heard > (JOB_SECONDS if self.device else START_SECONDS):
+            self.stop("The engine stopped answering. Try again, and it will restart")
+
+    def stop(self, reason: str) -> None:
+        if self.failure:
+            return
+        self.failure = reason
+        while self.jobs:
+            self.jobs.popleft().error = reason
+        self.process.kill()
+        # This closes its input, which also ends a worker that a launcher started as its own child.
+        self.process.communicate()
+        self._replies.close()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _send(self, job: Job) -> None:
+        from vrsketch.protocol import REQUEST, store
+
+        assert self.process.stdin
+        store(job.given, self._folder / REQUEST)
+        self.process.stdin.write(json.dumps(asdict(job.settings)).encode() + b"\n")
+        self._running, self.last_heard = job, time.monotonic()
+
+    def _receive(self, message: dict[str, Any]) -> None:
+        from vrsketch.protocol import RESULT, fetch
+
+        self.last_heard = time.monotonic()
+        self.device, self.notice = message.get("device", self.device), message.get("notice", self.notice)
+        job = self._running
+        if "fatal" in message:
+            self.stop(message["fatal"])
+        elif job and "stage" in message:
+            job.stage, job.done = message["stage"], message["done"]
+        elif job and ("error" in message or "finished" in message):
+            job.error = message.get("error")
+            job.result = None if job.error else fetch(self._folder / RESULT)
+            self.jobs.popleft()
+            self._running = None

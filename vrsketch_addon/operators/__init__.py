@@ -1,0 +1,1 @@
+"""The operators. Each checks, calls a plain function and reports."""

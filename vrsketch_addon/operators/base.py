@@ -1,0 +1,126 @@
+"""What operators share: errors as messages, and waiting for the worker."""
+
+import time
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+import bpy
+from bpy.types import Context, Event, Operator
+
+from vrsketch import VRSketchError
+
+from .. import engine
+from ..client import Job
+
+
+def sentence(error: object) -> str:
+    text = str(error)
+    return text[:1].upper() + text[1:]
+
+
+def reporting(method: Callable[[Any, Context], Any]) -> Callable[[Any, Context], Any]:
+    """Show our errors as the operator's message, not as a traceback."""
+
+    @wraps(method)
+    def wrapper(self: Operator, context: Context) -> Any:
+        try:
+            return method(self, context)
+        except VRSketchError as error:
+            self.report({"ERROR"}, sentence(error))
+            return {"CANCELLED"}
+
+    return wrapper
+
+
+def redraw(context: Context) -> None:
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "PREFERENCES"):
+                area.tag_redraw()
+
+
+class WorkerOperator:
+    """Clicked, it runs in the background and Esc cancels. Called from a script, it returns when the result exists."""
+
+    # The jobs of the operator that is running in the background, for the panel to show.
+    running: list[Job] = []
+    report: Any
+
+    def plan(self, context: Context) -> list[Job]:
+        raise NotImplementedError
+
+    def apply(self, context: Context, jobs: list[Job]) -> None:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("VRSketch is still working. Esc cancels")
+        return not WorkerOperator.running
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        self._jobs = [engine.submit(job) for job in self.plan(context)]
+        try:
+            while not self._has_ended():
+                time.sleep(0.002)
+        finally:
+            engine.cancel(self._jobs)
+        return self._finish(context)
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return self.execute(context) if bpy.app.background else self._start(context)
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type == "ESC" and event.value == "PRESS":
+            self.cancel(context)
+            self.report({"INFO"}, "Cancelled")
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        if self._has_ended() and not is_user_busy(context):
+            self.cancel(context)
+            return self._finish(context)
+        stage = next((job.stage for job in self._jobs if not job.ended), "Done")
+        if stage != self._stage:
+            self._stage = stage
+            context.workspace.status_text_set(f"VRSketch: {stage}. Esc cancels")
+            redraw(context)
+        return {"PASS_THROUGH"}
+
+    def cancel(self, context: Context) -> None:
+        """Blender also calls this, when a file is opened or the window closes."""
+        engine.cancel(self._jobs)
+        WorkerOperator.running = []
+        context.window_manager.event_timer_remove(self._timer)
+        if context.workspace:
+            context.workspace.status_text_set(None)
+        redraw(context)
+
+    @reporting
+    def _start(self, context: Context) -> set[str]:
+        WorkerOperator.running = self._jobs = [engine.submit(job) for job in self.plan(context)]
+        self._stage = ""
+        self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _has_ended(self) -> bool:
+        engine.poll()
+        return all(job.ended for job in self._jobs)
+
+    @reporting
+    def _finish(self, context: Context) -> set[str]:
+        errors = [job.error for job in self._jobs if job.error]
+        if len(errors) == len(self._jobs):
+            raise VRSketchError(errors[0])
+        self.apply(context, self._jobs)
+        for warning in filter(None, (*errors, engine.worker and engine.worker.notice)):
+            self.report({"WARNING"}, sentence(warning))
+        return {"FINISHED"}
+
+
+def is_user_busy(context: Context) -> bool:
+    """Whether a stroke or a transform is under way, which a change to the scene would disturb."""
+    operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
+    return any(op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators)

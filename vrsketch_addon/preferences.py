@@ -1,0 +1,49 @@
+"""The add-on's preferences. They are stored with Blender's, so no .blend file can change them."""
+
+import textwrap
+
+import bpy
+from bpy.props import BoolProperty, EnumProperty, StringProperty
+
+from . import engine
+
+
+def draw_text(layout: bpy.types.UILayout, text: str, width: int, icon: str = "NONE") -> None:
+    """Labels do not wrap by themselves."""
+    column = layout.column(align=True)
+    for number, line in enumerate(textwrap.wrap(text, width)):
+        column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+
+
+class VRSKETCH_Preferences(bpy.types.AddonPreferences):
+    bl_idname = __package__
+
+    python: StringProperty(
+        name="Python",
+        description="Run the engine in this Python, such as one with CUDA PyTorch. Leave empty for the bundled one",
+        subtype="FILE_PATH",
+    )
+    model: StringProperty(
+        name="Model",
+        description="Use this model file or training run. Leave empty for the bundled model",
+        subtype="FILE_PATH",
+    )
+    device: EnumProperty(
+        name="Device",
+        items=[("AUTO", "Automatic", "Use a GPU if PyTorch finds one"), ("CPU", "CPU", "Leave the GPU to Blender")],
+    )
+    left_handed: BoolProperty(name="Left-Handed", description="In VR, draw with the left hand")
+
+    def draw(self, context: bpy.types.Context) -> None:
+        layout = self.layout
+        layout.use_property_split = True
+        for name in ("python", "model", "device"):
+            layout.prop(self, name)
+        box = layout.box()
+        draw_text(box, f"Engine: {engine.state()}", 90, "INFO")
+        if engine.worker and engine.worker.notice:
+            draw_text(box, engine.worker.notice, 90, "ERROR")
+        box.operator("vrsketch.restart_engine")
+
+
+CLASSES = (VRSKETCH_Preferences,)

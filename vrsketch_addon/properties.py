@@ -1,0 +1,119 @@
+"""What the add-on stores in .blend files. Enum numbers are stored, so they must never change."""
+
+from typing import Any
+
+import bpy
+from bpy.props import (
+    BoolProperty,
+    CollectionProperty,
+    EnumProperty,
+    FloatProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
+
+from vrsketch import Options
+from vrsketch.options import MAX_STEPS
+
+FORMAT_VERSION = 1
+
+
+class VRSKETCH_Settings(bpy.types.PropertyGroup):
+    scope: EnumProperty(
+        name="From",
+        items=[
+            ("WHOLE", "Whole Sketch", "Make one shape from all visible strokes", 0),
+            ("SELECTED", "Selected Strokes", "Make one shape from the strokes that are selected in Edit Mode", 1),
+            ("LAYERS", "Each Layer", "Make one shape for each layer or curve object, each in full detail", 2),
+        ],
+    )
+    seed: IntProperty(name="Seed", description="Pick one of the shapes that the sketch allows", min=0)
+    steps: IntProperty(
+        name="Steps",
+        description="Take more steps for bolder and more varied shapes",
+        default=Options.steps,
+        min=1,
+        soft_max=30,
+        max=MAX_STEPS,
+    )
+    detail: EnumProperty(
+        name="Detail",
+        items=[("FULL", "Full", "Use the finest grid", 0), ("DRAFT", "Draft", "Make a quarter of the faces", 1)],
+    )
+    use_fidelity: BoolProperty(name="Set Fidelity", description="Choose the fidelity, rather than judge by the strokes")
+    fidelity: FloatProperty(
+        name="Fidelity",
+        description="Follow each stroke closely (1), or take the strokes as rough (0)",
+        default=0.5,
+        min=0,
+        max=1,
+        subtype="FACTOR",
+    )
+    symmetry: EnumProperty(
+        name="Symmetry",
+        description="Make the shape mirror along a world axis, about the middle of the sketch",
+        items=[(name, name.title(), "", number) for number, name in enumerate(("NONE", "X", "Y", "Z"))],
+    )
+    complete: BoolProperty(name="Unfinished Sketch", description="Add the parts that are not drawn yet")
+    use_radius: BoolProperty(name="Stroke Thickness", description="Make single lines as thick as they were drawn")
+    topology: EnumProperty(
+        name="Faces",
+        items=[
+            ("DENSE", "Dense Triangles", "Keep all detail, for sculpting", 0),
+            ("BUDGET", "Face Budget", "Decimate to a number of triangles", 1),
+            ("QUADS", "Dense Quads", "Remesh with voxels", 2),
+            ("FLOW", "Quad Budget", "Remesh with QuadriFlow, which pauses Blender for some seconds", 3),
+        ],
+    )
+    face_count: IntProperty(name="Count", description="Aim for this many faces", default=5000, min=100, max=200_000)
+
+    def snapshot(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in VRSKETCH_Settings.__annotations__}
+
+
+def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
+    return Options(
+        seed=settings["seed"],
+        steps=settings["steps"],
+        finished=not settings["complete"],
+        smoothing=1 - settings["fidelity"] if settings["use_fidelity"] else None,
+        symmetry=None if settings["symmetry"] == "NONE" else settings["symmetry"].lower(),
+        use_radius=settings["use_radius"],
+        preview=preview or settings["detail"] == "DRAFT",
+    )
+
+
+class VRSKETCH_Source(bpy.types.PropertyGroup):
+    object: PointerProperty(type=bpy.types.Object)
+
+
+class VRSKETCH_Record(bpy.types.PropertyGroup):
+    """How an object was generated. Other objects have version 0. With no sources, the sketch is the annotations."""
+
+    version: IntProperty()
+    sources: CollectionProperty(type=VRSKETCH_Source)
+    part: StringProperty()
+    is_preview: BoolProperty()
+    fingerprint: StringProperty()
+    settings: PointerProperty(type=VRSKETCH_Settings)
+
+
+def active_settings(context: bpy.types.Context) -> VRSKETCH_Settings:
+    """A result that is selected without its sketch shows its own settings."""
+    chosen = context.view_layer.objects.selected
+    results = [obj for obj in chosen if obj.vrsketch.version and obj.is_editable]
+    return results[0].vrsketch.settings if len(results) == len(chosen) == 1 else context.scene.vrsketch
+
+
+CLASSES = (VRSKETCH_Settings, VRSKETCH_Source, VRSKETCH_Record)
+
+
+def register() -> None:
+    bpy.types.Scene.vrsketch = PointerProperty(type=VRSKETCH_Settings)
+    bpy.types.Object.vrsketch = PointerProperty(type=VRSKETCH_Record)
+
+
+def unregister() -> None:
+    del bpy.types.Object.vrsketch
+    del bpy.types.Scene.vrsketch

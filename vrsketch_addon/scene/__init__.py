@@ -1,0 +1,1 @@
+"""From Blender's data to arrays and back."""

@@ -1,0 +1,35 @@
+"""Copying Blender's collections to NumPy, and moving points."""
+
+from typing import Any
+
+import numpy as np
+from mathutils import Matrix
+from numpy.typing import DTypeLike
+
+from vrsketch.arrays import Array
+
+
+def read(items: Any, name: str, dtype: DTypeLike, width: int = 1) -> Array:
+    values = np.empty(len(items) * width, dtype=dtype)
+    items.foreach_get(name, values)
+    return values.reshape(-1, width) if width > 1 else values
+
+
+def attribute(owner: Any, name: str, default: Array) -> Array:
+    """Blender leaves an attribute out while it has its default. `default` also gives the type and the width."""
+    found = owner.attributes.get(name)
+    if found is None or not len(found.data):
+        return default
+    return read(found.data, "vector" if default.ndim > 1 else "value", default.dtype, 3 if default.ndim > 1 else 1)
+
+
+def write_attribute(owner: Any, name: str, kind: str, domain: str, values: Array) -> None:
+    found = owner.attributes.get(name) or owner.attributes.new(name, kind, domain)
+    key = {"FLOAT_VECTOR": "vector", "FLOAT_COLOR": "color"}.get(kind, "value")
+    found.data.foreach_set(key, np.ascontiguousarray(values, dtype=np.float32).ravel())
+
+
+def transform(points: Array, matrix: Matrix) -> Array:
+    """In double precision, which keeps a small sketch intact far from the origin."""
+    array = np.array(matrix, dtype=np.float64)
+    return points @ array[:3, :3].T + array[:3, 3]
