@@ -61,11 +61,15 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out) as name:
         work = Path(name)
-        with zipfile.ZipFile(work / "zip", "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False) as archive:
+        with zipfile.ZipFile(
+            work / "zip", "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False
+        ) as archive:
             wheel = engine_wheel(work)
             archive.write(wheel, f"wheels/{wheel.name}")
             added = f'wheels = ["./wheels/{wheel.name}"]' + ("" if torch == "none" else f'\nplatforms = ["{target}"]')
-            archive.writestr("blender_manifest.toml", manifest.replace("# build.py adds `wheels` and `platforms`.", added))
+            archive.writestr(
+                "blender_manifest.toml", manifest.replace("# build.py adds `wheels` and `platforms`.", added)
+            )
             for file in sorted((ROOT / "vrsketch_addon").rglob("*.py")):
                 archive.write(file, file.relative_to(ROOT / "vrsketch_addon"))
             for file in [ROOT / "LICENSE", *sorted(ROOT.glob("examples/*.curves"))]:
@@ -80,7 +84,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", choices=PLATFORMS, default=this_platform())
     parser.add_argument(
-        "--python", default="{}.{}".format(*sys.version_info), help="3.11 for Blender 4.3 to 5.0, 3.13 for 5.1 and later"
+        "--python",
+        default="{}.{}".format(*sys.version_info),
+        help="3.11 for Blender 4.3 to 5.0, 3.13 for 5.1 and later",
     )
     parser.add_argument("--torch", choices=["cpu", "cuda", "none"], default="cpu", help="none fits every Blender")
     parser.add_argument("--out", type=Path, default=ROOT / "dist")

@@ -6,9 +6,10 @@ The modules that are loaded here import NumPy only inside their functions, which
 import bpy
 
 from . import engine, live, panels, preferences, properties
-from .operators import exchange, shapes, sketching
+from .operators import collecting, exchange, shapes, sketching
+from .vr import session
 
-_MODULES = (properties, preferences, engine, live, shapes, sketching, exchange, panels)
+_MODULES = (properties, preferences, engine, live, shapes, sketching, exchange, collecting, session, panels)
 
 
 def register() -> None:

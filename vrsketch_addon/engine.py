@@ -6,6 +6,7 @@ import sys
 import time
 import tomllib
 from pathlib import Path
+from typing import Any
 
 import bpy
 
@@ -20,6 +21,10 @@ GPU_IDLE_SECONDS = 120
 STOPPED = "Not running"
 
 worker: Worker | None = None
+
+
+def preferences() -> Any:
+    return bpy.context.preferences.addons[__package__].preferences
 
 
 def start() -> Worker:
@@ -68,8 +73,8 @@ def _command() -> list[str]:
     wanted = tomllib.loads((FOLDER / "blender_manifest.toml").read_text())["version"]
     if vrsketch.__version__ != wanted:
         raise VRSketchError(f"The engine is version {vrsketch.__version__}, not {wanted}. Restart Blender")
-    chosen = bpy.context.preferences.addons[__package__].preferences
-    python, model = (_full_path(text) for text in (chosen.python, chosen.model))
+    chosen = preferences()
+    python, model = (full_path(text) for text in (chosen.python, chosen.model))
     bundled = FOLDER / "py{}{}".format(*sys.version_info)
     packages = str(bundled) if bundled.is_dir() and not python else None
     command = [python or sys.executable, "-I"]
@@ -81,7 +86,7 @@ def _command() -> list[str]:
     return [*command, str(FOLDER / "worker_main.py"), json.dumps(settings)]
 
 
-def _full_path(text: str) -> str | None:
+def full_path(text: str) -> str | None:
     """A path relative to the open file, or to the current folder, would let that file choose what is run."""
     text = text.strip().strip('"')
     if text and (text.startswith("//") or not Path(text).expanduser().is_absolute()):

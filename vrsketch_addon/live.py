@@ -76,7 +76,11 @@ def _ask(context: Context) -> None:
         context.view_layer.update()
         state.changed = False
     for target in targets:
-        request = (zlib.crc32(target.sketch.points.tobytes()), zlib.crc32(target.sketch.counts), target.settings)
+        request = (
+            zlib.crc32(target.sketch.points.tobytes()),
+            zlib.crc32(target.sketch.counts.tobytes()),
+            target.settings,
+        )
         if state.asked.get((target.sources, target.part)) != request:
             state.asked[target.sources, target.part] = request
             state.pending.append((target, engine.submit(Job(target.sketch, options_of(target.settings, preview=True)))))

@@ -2,11 +2,12 @@
 
 from bpy.types import Context, Panel
 
-from . import live
+from . import engine, live
 from .operators.base import WorkerOperator
 from .operators.sketching import active_pencil, current_plane, mirror_of
 from .preferences import draw_text
 from .properties import active_settings
+from .vr.session import is_in_vr
 
 
 class SidebarPanel:
@@ -95,4 +96,31 @@ class VRSKETCH_PT_tools(SidebarPanel, Panel):
         column.operator("vrsketch.color_by_order", icon="COLOR")
 
 
-CLASSES = (VRSKETCH_PT_sketch, VRSKETCH_PT_shape, VRSKETCH_PT_options, VRSKETCH_PT_tools)
+class VRSKETCH_PT_vr(SidebarPanel, Panel):
+    bl_label = "VR"
+
+    def draw(self, context: Context) -> None:
+        self.layout.operator("vrsketch.vr_session", text="Stop VR" if is_in_vr(context) else "Sketch in VR")
+        row = self.layout.row()
+        row.enabled = not is_in_vr(context)
+        row.prop(engine.preferences(), "left_handed")
+
+
+class VRSKETCH_PT_pairs(SidebarPanel, Panel):
+    bl_label = "Training Pairs"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        self.layout.prop(context.scene, "vrsketch_reference")
+        self.layout.prop(engine.preferences(), "pairs")
+        self.layout.operator("vrsketch.save_training_pair", icon="FILE_TICK")
+
+
+CLASSES = (
+    VRSKETCH_PT_sketch,
+    VRSKETCH_PT_shape,
+    VRSKETCH_PT_options,
+    VRSKETCH_PT_vr,
+    VRSKETCH_PT_tools,
+    VRSKETCH_PT_pairs,
+)

@@ -1,6 +1,7 @@
 """The add-on's preferences. They are stored with Blender's, so no .blend file can change them."""
 
 import textwrap
+from typing import Literal
 
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
@@ -8,11 +9,11 @@ from bpy.props import BoolProperty, EnumProperty, StringProperty
 from . import engine
 
 
-def draw_text(layout: bpy.types.UILayout, text: str, width: int, icon: str = "NONE") -> None:
+def draw_text(layout: bpy.types.UILayout, text: str, width: int, icon: Literal["INFO", "ERROR"]) -> None:
     """Labels do not wrap by themselves."""
     column = layout.column(align=True)
     for number, line in enumerate(textwrap.wrap(text, width)):
-        column.label(text=line, icon=icon if number == 0 or icon == "NONE" else "BLANK1")
+        column.label(text=line, icon=icon if number == 0 else "BLANK1")
 
 
 class VRSKETCH_Preferences(bpy.types.AddonPreferences):
@@ -32,6 +33,7 @@ class VRSKETCH_Preferences(bpy.types.AddonPreferences):
         name="Device",
         items=[("AUTO", "Automatic", "Use a GPU if PyTorch finds one"), ("CPU", "CPU", "Leave the GPU to Blender")],
     )
+    pairs: StringProperty(name="Folder", description="Save training pairs in this folder", subtype="DIR_PATH")
     left_handed: BoolProperty(name="Left-Handed", description="In VR, draw with the left hand")
 
     def draw(self, context: bpy.types.Context) -> None:

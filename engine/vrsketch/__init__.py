@@ -21,7 +21,19 @@ if TYPE_CHECKING:
     from .mesh import Mesh
     from .sketch import Sketch
 
-__all__ = ["Mesh", "Options", "Sketch", "Style", "VRSketchError", "generate", "read_mesh", "read_sketch", "sketch_mesh", "write_mesh", "write_sketch"]
+__all__ = [
+    "Mesh",
+    "Options",
+    "Sketch",
+    "Style",
+    "VRSketchError",
+    "generate",
+    "read_mesh",
+    "read_sketch",
+    "sketch_mesh",
+    "write_mesh",
+    "write_sketch",
+]
 __version__ = "0.1.0"
 
 

@@ -1,6 +1,5 @@
 """Writing files so that an interruption never leaves half of one."""
 
-import os
 from pathlib import Path
 
 
@@ -9,6 +8,6 @@ def write_atomically(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
         partial.write_bytes(content)
-        os.replace(partial, path)
+        partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

@@ -12,12 +12,11 @@ from torch import Tensor
 
 from .frame import EXTENT, UNFINISHED_REACH, Frame
 from .hardware import choose_device, choose_precision, computing_in
-from .lines import FineField, apply_radii
+from .lines import FineField, apply_radii, bridge_gaps
 from .mesh import Mesh
-from .meshing import extract_surface, remove_debris
 from .model.grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
 from .model.network import SIGMA_MAX, Network
-from .model.prompt import PromptBatch, make_prompt
+from .model.prompt import PromptBatch, densify, make_prompt
 from .model.weights import find_model, load_network
 from .options import AXES, Options
 from .sampling import ddim
@@ -41,18 +40,20 @@ class Generator:
         mirror = AXES.index(options.symmetry) if options.symmetry else None
         if mirror is not None:
             sketch = Sketch.join([sketch, sketch.moved(sketch.points * (1 - 2 * np.eye(3)[mirror]))])
-        prompt = make_prompt(sketch, options.finished, options.smoothing)
-        prompts = PromptBatch.of([prompt]).to(self.device)
+        prompts = PromptBatch.of([make_prompt(sketch, options.finished, options.smoothing)]).to(self.device)
         with computing_in(self.precision, self.device):
             coarse, features = self._denoise(prompts, options, mirror, progress)
             progress("Refining", 0.4)
             field = self._refine(coarse, features, prompts, mirror)
         progress("Meshing", 0.7)
-        if options.use_radius and sketch.radii is not None:
-            field = apply_radii(field, replace(sketch, radii=sketch.radii / frame.scale))
+        dense = densify(sketch)
+        if options.use_radius and dense.radii is not None:
+            field = apply_radii(field, replace(dense, radii=dense.radii / frame.scale))
         stride = 2 if options.preview else 1
-        surface = extract_surface(field.values[::stride, ::stride, ::stride], field.origin, FINE_CELL * stride)
-        mesh = remove_debris(surface, prompt.ink)
+        pieces = field.pieces(stride)
+        if bridged := bridge_gaps(field, pieces, dense, (0.3 + 0.8 * stride) * FINE_CELL):
+            pieces = bridged.pieces(stride)
+        mesh = pieces.without_debris(dense)
         return Mesh(frame.to_user(mesh.vertices), mesh.faces)
 
     def wait_for_device(self) -> None:

@@ -27,6 +27,6 @@ class Mesh:
             raise VRSketchError(f"the mesh has {len(self.faces):,} faces, and the limit is {MAX_FACES:,}")
         if self.faces.min() < 0 or self.faces.max() >= len(self.vertices):
             raise VRSketchError("a face refers to a vertex that does not exist")
-        if not np.isfinite(self.vertices).all(axis=1)[self.faces].all():
+        if not np.isfinite(self.vertices.sum(axis=1))[self.faces].all():
             raise VRSketchError("a vertex has a coordinate that is not a finite number")
         return self

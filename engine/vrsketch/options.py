@@ -23,7 +23,7 @@ class Options:
     """
 
     seed: int = 0
-    steps: int = 3
+    steps: int = 1
     finished: bool = True
     smoothing: float | None = None
     symmetry: str | None = None

@@ -94,4 +94,6 @@ def dropped_strokes(sketch: Sketch, rng: np.random.Generator, share: float = 0.1
 def drop_points(tokens: Tokens, rng: np.random.Generator, share: float = 0.3) -> Tokens:
     """The paper's point dropping."""
     dropped = (tokens.kind == Kind.POINT) & (rng.random(len(tokens.kind)) < share)
-    return Tokens(np.where(dropped, Kind.MASK, tokens.kind), tokens.xyz * ~dropped[:, None], tokens.stroke, tokens.point)
+    return Tokens(
+        np.where(dropped, Kind.MASK, tokens.kind), tokens.xyz * ~dropped[:, None], tokens.stroke, tokens.point
+    )

@@ -47,7 +47,9 @@ def dataset_cases(data: DataSet, split: str) -> Iterator[Case]:
     """Each shape's first sketch. A shape's category is its first folder."""
     for name in data.names(split):
         entry = data.load(name)
-        yield Case(name, name.split("/")[0] if "/" in name else "all", entry.sketches[0], entry.surface, entry.field.mesh)
+        yield Case(
+            name, name.split("/")[0] if "/" in name else "all", entry.sketches[0], entry.surface, entry.field.mesh
+        )
 
 
 def surface_cases(folder: Path, surfaces: Path, up: str | None) -> Iterator[Case]:

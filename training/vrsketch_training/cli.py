@@ -44,7 +44,9 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
 @click.option("--workers", type=click.IntRange(0), help="Processes that make data.  [default: 0 on a CPU, else all]")
 @click.option("--save-seconds", type=click.FloatRange(0), default=60, help="The time between checkpoints.")
 @click.option("--seed", default=0, type=click.IntRange(0))
-@click.option("--sketch-as", type=click.Choice(["sequence", "unordered", "points"]), default="sequence", help="Ablation.")
+@click.option(
+    "--sketch-as", type=click.Choice(["sequence", "unordered", "points"]), default="sequence", help="Ablation."
+)
 @click.option("--augment/--no-augment", default=True, help="The paper's stroke and point dropping and stroke swapping.")
 @device_option
 def train(data: Path | None, out: Path, init: str | None, steps: int | None, rate: float | None, **given: Any) -> None:

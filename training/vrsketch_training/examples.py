@@ -112,7 +112,9 @@ def make_example(pair: Pair, rng: np.random.Generator, paper_augmentations: bool
     return Example(prompt, coarse, np.stack(fine).reshape(BOXES, *(RATIO * BOX - 1,) * 3), corners)
 
 
-def _as_given(sketch: Sketch, finished: bool, reorder: bool, augmented: bool, rng: np.random.Generator) -> tuple[Sketch, Array]:
+def _as_given(
+    sketch: Sketch, finished: bool, reorder: bool, augmented: bool, rng: np.random.Generator
+) -> tuple[Sketch, Array]:
     """Order the strokes and leave some out. Returns the sketch, and which of its strokes are masked."""
     several = len(sketch) > 8
     if several and finished and rng.random() < 0.12:

@@ -30,7 +30,9 @@ def score_mesh(mesh: Mesh, truth: Array) -> dict[str, float]:
     fitted = [Frame.around(surface[:, :3]).to_model(surface[:, :3]) for surface in (made, truth)]
     there, back = (KDTree(b).query(a)[0] for a, b in (fitted, fitted[::-1]))
     precision, recall = (there < THRESHOLD).mean(), (back < THRESHOLD).mean()
-    cosines = [(a[:, 3:] * b[KDTree(b[:, :3]).query(a[:, :3])[1], 3:]).sum(1) for a, b in ((made, truth), (truth, made))]
+    cosines = [
+        (a[:, 3:] * b[KDTree(b[:, :3]).query(a[:, :3])[1], 3:]).sum(1) for a, b in ((made, truth), (truth, made))
+    ]
     model = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
     return {
         "f": float(200 * precision * recall / (precision + recall + 1e-9)),

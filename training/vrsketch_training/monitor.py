@@ -55,7 +55,10 @@ class Monitor:
         self.record(learner.step, means)
         generator = Generator(learner.average, device)
         sheet = contact_sheet(
-            [compare(p.sketch, attempt(generator, p.sketch, Options(preview=True)), p.field.mesh()) for p in self.pictured]
+            [
+                compare(p.sketch, attempt(generator, p.sketch, Options(preview=True)), p.field.mesh())
+                for p in self.pictured
+            ]
         )
         save_picture(sheet, self.folder / "samples.png")
         if self.board:

@@ -13,6 +13,7 @@ from .examples import BOX, Batch
 # Sampling starts from noise alone, and that first step decides the most.
 PURE_NOISE_SHARE = 0.5
 # Where the model is unsure, a wall should come out too thick rather than with holes.
+# This is for the fine field only: in the coarse one the bias would add up from step to step.
 MISSING_SOLID_COST = 1.6
 SLOPE_WEIGHT = 1.0
 
@@ -33,18 +34,18 @@ class Objective(nn.Module):
         boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
-            "coarse": _field_error(1 - estimate, batch.coarse),
-            "fine": _field_error(fine, truth),
+            "coarse": _field_error(1 - estimate, batch.coarse, 1.0),
+            "fine": _field_error(fine, truth, MISSING_SOLID_COST),
             "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
         }
 
 
-def _field_error(estimate: Tensor, truth: Tensor) -> Tensor:
+def _field_error(estimate: Tensor, truth: Tensor, missing_cost: float) -> Tensor:
     """The error for each unit of surface, so that a slender shape counts about as much as a bulky one."""
     # Beyond the band, overshooting is no error.
     estimate = torch.where((truth.abs() >= 1) & (estimate * truth > 1), truth, estimate)
     near = 1 - truth.abs()
-    weight = (1 + near) * torch.where((truth < 0) & (estimate > truth), MISSING_SOLID_COST, 1)
+    weight = (1 + near) * torch.where((truth < 0) & (estimate > truth), missing_cost, 1)
     error = (weight * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
     surface = near.mean((1, 2, 3))
     return (error / (surface + surface.mean() + 1e-3)).mean()

@@ -47,4 +47,7 @@ def make_optimisers(network: nn.Module, rate: float, precision: torch.dtype) -> 
     matrices = [layer.weight for layer in layers if min(layer.weight.shape[:2]) >= 16]
     chosen = {id(weight) for weight in matrices}
     others = [weight for weight in network.parameters() if id(weight) not in chosen]
-    return [Muon(matrices, rate, precision), torch.optim.AdamW(others, rate / 5, (0.9, 0.99), weight_decay=0, fused=True)]
+    return [
+        Muon(matrices, rate, precision),
+        torch.optim.AdamW(others, rate / 5, (0.9, 0.99), weight_decay=0, fused=True),
+    ]

@@ -40,12 +40,13 @@ def redraw(context: Context) -> None:
                 area.tag_redraw()
 
 
-class WorkerOperator:
+class WorkerOperator(Operator):
     """Clicked, it runs in the background and Esc cancels. Called from a script, it returns when the result exists."""
 
     # The jobs of the operator that is running in the background, for the panel to show.
     running: list[Job] = []
-    report: Any
+    # For the headset, which does not show Blender's reports.
+    last_error = ""
 
     def plan(self, context: Context) -> list[Job]:
         raise NotImplementedError
@@ -100,7 +101,7 @@ class WorkerOperator:
     @reporting
     def _start(self, context: Context) -> set[str]:
         WorkerOperator.running = self._jobs = [engine.submit(job) for job in self.plan(context)]
-        self._stage = ""
+        self._stage = WorkerOperator.last_error = ""
         self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
@@ -113,6 +114,7 @@ class WorkerOperator:
     def _finish(self, context: Context) -> set[str]:
         errors = [job.error for job in self._jobs if job.error]
         if len(errors) == len(self._jobs):
+            WorkerOperator.last_error = sentence(errors[0])
             raise VRSketchError(errors[0])
         self.apply(context, self._jobs)
         for warning in filter(None, (*errors, engine.worker and engine.worker.notice)):
@@ -123,4 +125,6 @@ class WorkerOperator:
 def is_user_busy(context: Context) -> bool:
     """Whether a stroke or a transform is under way, which a change to the scene would disturb."""
     operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
-    return any(op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators)
+    return any(
+        op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators
+    )

@@ -72,14 +72,11 @@ class VRSKETCH_OT_export_sketch(WithUpAxis, Operator, ExportHelper):
 
     @reporting
     def execute(self, context: Context) -> set[str]:
-        from vrsketch import Sketch, write_sketch
+        from vrsketch import write_sketch
 
-        from ..scene.targets import read_layers, selected_sketches
+        from ..scene.targets import whole_sketch
 
-        sketch = Sketch.join([layer.sketch for layer in read_layers(context, selected_sketches(context))])
-        if not len(sketch):
-            raise VRSketchError("Select a sketch that has strokes")
-        write_sketch(sketch.checked(), bpy.path.abspath(self.filepath), self.up_axis())
+        write_sketch(whole_sketch(context), bpy.path.abspath(self.filepath), self.up_axis())
         return {"FINISHED"}
 
 

@@ -11,7 +11,7 @@ from ..properties import active_settings, options_of
 from .base import WorkerOperator, reporting
 
 
-class VRSKETCH_OT_generate_shape(WorkerOperator, Operator):
+class VRSKETCH_OT_generate_shape(WorkerOperator):
     bl_idname = "vrsketch.generate_shape"
     bl_label = "Generate Shape"
     bl_options = {"UNDO"}
@@ -62,7 +62,7 @@ class VRSKETCH_OT_keep_shape(Operator):
         return {"FINISHED"}
 
 
-class VRSKETCH_OT_mesh_to_sketch(WorkerOperator, Operator):
+class VRSKETCH_OT_mesh_to_sketch(WorkerOperator):
     """Draw the selected meshes as strokes, to edit them and generate again"""
 
     bl_idname = "vrsketch.mesh_to_sketch"
@@ -72,7 +72,11 @@ class VRSKETCH_OT_mesh_to_sketch(WorkerOperator, Operator):
     output: EnumProperty(name="As", items=[("GREASE_PENCIL", "Grease Pencil", ""), ("CURVES", "Curves", "")])
     detail: FloatProperty(name="Detail", default=Style.detail, min=0, max=1, subtype="FACTOR")
     hand_error: FloatProperty(
-        name="Hand Error", description="Let strokes stray by this share of the size", min=0, max=10, subtype="PERCENTAGE"
+        name="Hand Error",
+        description="Let strokes stray by this share of the size",
+        min=0,
+        max=10,
+        subtype="PERCENTAGE",
     )
     hatching: IntProperty(name="Hatching", description="Add this many patches of parallel lines", min=0, max=50)
     seed: IntProperty(name="Seed", min=0)

@@ -1,6 +1,7 @@
 """Getting ready to draw, with Blender's own tools."""
 
 from contextlib import suppress
+from typing import Any
 
 import bpy
 from bpy.props import EnumProperty
@@ -11,10 +12,11 @@ from vrsketch import VRSketchError
 
 from .. import engine
 from .base import reporting
+from .collecting import snap_sketch
 
 QUARTER = 1.5707963
 # Each plane's lock axis, and the view that faces it.
-PLANES = {
+PLANES: dict[str, Any] = {
     "FRONT": ("AXIS_Y", (QUARTER, 0, 0)),
     "SIDE": ("AXIS_X", (QUARTER, 0, QUARTER)),
     "TOP": ("AXIS_Z", (0, 0, 0)),
@@ -28,6 +30,17 @@ def warm_up() -> None:
     """Start the engine while the user draws. If it cannot start, Generate Shape will say why."""
     with suppress(VRSketchError):
         engine.start()
+
+
+def begin_sketch(context: Context) -> Object:
+    """A new, empty sketch at the 3D cursor, selected."""
+    from ..scene.drawing import new_pencil, select_only
+
+    obj = new_pencil(context, "Sketch")
+    obj.location = context.scene.cursor.location
+    snap_sketch(obj, context.scene.vrsketch_reference)
+    select_only(context, [obj])
+    return obj
 
 
 def current_plane(context: Context) -> str | None:
@@ -56,7 +69,9 @@ def active_pencil(context: Context) -> Object | None:
 
 
 def mirror_of(obj: Object | None) -> Modifier | None:
-    return next((modifier for modifier in obj.modifiers if modifier.type == "GREASE_PENCIL_MIRROR"), None) if obj else None
+    return (
+        next((modifier for modifier in obj.modifiers if modifier.type == "GREASE_PENCIL_MIRROR"), None) if obj else None
+    )
 
 
 def toggle_mirror(obj: Object) -> None:
@@ -83,14 +98,14 @@ class VRSKETCH_OT_new_sketch(Operator):
     bl_options = {"UNDO"}
 
     def execute(self, context: Context) -> set[str]:
-        from ..scene.drawing import new_pencil, select_only
-
         warm_up()
-        obj = new_pencil(context, "Sketch")
-        obj.location = context.scene.cursor.location
-        select_only(context, [obj])
+        begin_sketch(context)
         bpy.ops.object.mode_set(mode="PAINT_GREASE_PENCIL")
         set_plane(context, "FRONT")
+        if brush := context.scene.tool_settings.gpencil_paint.brush:
+            # The stock pencil is wide enough to hide the legs that it draws.
+            size = "unprojected_size" if bpy.app.version >= (5, 0) else "unprojected_radius"
+            setattr(brush, size, min(getattr(brush, size), 0.015))
         return {"FINISHED"}
 
 

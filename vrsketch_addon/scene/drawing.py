@@ -21,7 +21,7 @@ def new_pencil(context: Context, name: str) -> Object:
     pencils = bpy.data.grease_pencils if bpy.app.version >= (5, 0) else bpy.data.grease_pencils_v3
     obj = bpy.data.objects.new(name, pencils.new(name))
     obj.data.stroke_depth_order, obj.show_in_front, obj.use_grease_pencil_lights = "3D", True, False
-    material = bpy.data.materials.get(("Sketch Ink", None))
+    material: Any = bpy.data.materials.get("Sketch Ink")
     if not (material and material.grease_pencil):
         material = bpy.data.materials.new("Sketch Ink")
         bpy.data.materials.create_gpencil_data(material)
@@ -32,8 +32,8 @@ def new_pencil(context: Context, name: str) -> Object:
     return obj
 
 
-def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) -> None:
-    """Append world-space strokes to the active layer. `radius` is for a sketch that has none."""
+def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) -> Any:
+    """Append world-space strokes to the active layer's drawing, and return that. `radius` is for a sketch that has none."""
     layer = obj.data.layers.active or obj.data.layers.new("Strokes")
     drawing = (layer.current_frame() or layer.frames.new(context.scene.frame_current)).drawing
     matrix, count = layer_matrix(obj, layer), len(sketch.points)
@@ -52,6 +52,7 @@ def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) ->
         append("delta_time", 0, sketch.times - sketch.times[sketch.starts][sketch.owners])
     drawing.tag_positions_changed()
     obj.data.update_tag()
+    return drawing
 
 
 def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = False) -> Object:

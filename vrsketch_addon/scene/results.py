@@ -31,7 +31,9 @@ def place_result(context: Context, target: Target, mesh: Mesh, preview: bool = F
     matrix = obj.matrix_world.copy() if obj else None
     if not (obj and (obj.modifiers or obj.children or obj.parent)):
         matrix = Matrix.Translation([*(low + high)[:2] / 2, low[2]])
-    part = target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else sources[0].name if sources else "Sketch"
+    part = (
+        target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else sources[0].name if sources else "Sketch"
+    )
     name = f"{part} Shape"
     data = new_mesh(name, Mesh(transform(mesh.vertices, matrix.inverted()), mesh.faces))
     if not preview:
@@ -55,7 +57,11 @@ def remove_previews(context: Context, sources: list[Object]) -> None:
     """Remove the live previews of these sketches, unless the user has put work into them."""
     for obj in list(context.view_layer.objects):
         ours = obj.vrsketch.is_preview and [source.object for source in obj.vrsketch.sources] == sources
-        if ours and is_untouched(obj) and not (obj.modifiers or obj.material_slots or obj.children or obj.data.users > 1):
+        if (
+            ours
+            and is_untouched(obj)
+            and not (obj.modifiers or obj.material_slots or obj.children or obj.data.users > 1)
+        ):
             bpy.data.batch_remove([obj, obj.data])
 
 
@@ -86,8 +92,8 @@ def _fingerprint(obj: Object) -> str:
     """Covers all that a new mesh would lose."""
     data = obj.data
     names = sorted(name for name in data.attributes.keys() if not name.startswith("."))  # noqa: SIM118
-    extras = (names, len(obj.vertex_groups), bool(data.shape_keys), data.has_custom_normals)
-    extras += (any(modifier.type == "MULTIRES" for modifier in obj.modifiers),)
+    sculpted = any(modifier.type == "MULTIRES" for modifier in obj.modifiers)
+    extras = (names, len(obj.vertex_groups), bool(data.shape_keys), data.has_custom_normals, sculpted)
     arrays = [read(data.attributes["position"].data, "vector", np.float32, 3), np.array(obj.matrix_basis)]
     arrays += [read(data.attributes[".corner_vert"].data, "value", np.int32)] if data.loops else []
     arrays += [read(data.attributes[name].data, "value", bool) for name in ("sharp_edge",) if name in names]
@@ -102,7 +108,7 @@ def _swap_mesh(obj: Object, data: bpy.types.Mesh) -> None:
         data.materials.append(material)
     obj.data = data
     if not old.users:
-        bpy.data.meshes.remove(old)
+        bpy.data.batch_remove([old])
         data.name = name
 
 

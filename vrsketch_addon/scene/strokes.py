@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
+import bmesh
 import bpy
 import numpy as np
 from bpy.types import Context, Object
@@ -33,9 +34,7 @@ def is_sketch(obj: Object) -> bool:
     if obj.type != "MESH":
         return obj.type in ("GREASEPENCIL", "CURVE", "CURVES")
     if obj.mode == "EDIT":
-        import bmesh
-
-        return not bmesh.from_edit_mesh(obj.data).faces
+        return not bmesh.from_edit_mesh(cast(bpy.types.Mesh, obj.data)).faces
     return not obj.data.polygons
 
 
@@ -44,7 +43,7 @@ def read_object(context: Context, obj: Object) -> list[Layer]:
         return list(_pencil_layers(obj.evaluated_get(context.evaluated_depsgraph_get())))
     if obj.type == "CURVES":
         evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-        sketch, selected = _curves(evaluated.data, evaluated.data.curve_offset_data)
+        sketch, selected = read_curves(evaluated.data, evaluated.data.curve_offset_data)
     elif obj.type == "CURVE":
         sketch, selected = _legacy_curve(context, obj)
     else:
@@ -79,7 +78,7 @@ def _pencil_layers(obj: Object) -> Iterator[Layer]:
         frame = layer.current_frame()
         if not (_is_visible(layer) and layer.opacity and frame and frame.drawing and len(frame.drawing.strokes)):
             continue
-        sketch, selected = _curves(frame.drawing, frame.drawing.curve_offsets)
+        sketch, selected = read_curves(frame.drawing, frame.drawing.curve_offsets)
         material = attribute(frame.drawing, "material_index", np.zeros(len(sketch), dtype=np.int32))
         shown = np.flatnonzero(~np.isin(material, hidden))
         yield Layer(layer.name, _placed(sketch.take(shown), layer_matrix(obj, layer)), selected[shown])
@@ -98,7 +97,7 @@ def _is_visible(node: Any) -> bool:
     return node is None or (not node.hide and _is_visible(getattr(node, "parent_group", None)))
 
 
-def _curves(geometry: Any, offsets: Any) -> tuple[Sketch, Array]:
+def read_curves(geometry: Any, offsets: Any) -> tuple[Sketch, Array]:
     """Grease Pencil drawings and hair curves have the same attributes."""
     counts = np.diff(read(offsets, "value", np.int32)).astype(np.int64)
     points = attribute(geometry, "position", np.zeros((0, 3), dtype=np.float32)).astype(np.float64)
@@ -149,7 +148,9 @@ def _evaluate_splines(geometry: Any, sketch: Sketch, strokes: Array, kinds: Arra
         # Blender draws nothing for a NURBS with too few points for its order, which leaves its control points.
         return sketch.take(strokes)
     assert sketch.radii is not None
-    return replace(evaluated, radii=(np.bincount(sketch.owners, sketch.radii) / sketch.counts)[strokes][evaluated.owners])
+    return replace(
+        evaluated, radii=(np.bincount(sketch.owners, sketch.radii) / sketch.counts)[strokes][evaluated.owners]
+    )
 
 
 def _legacy_curve(context: Context, obj: Object) -> tuple[Sketch, Array]:

@@ -39,6 +39,13 @@ def read_layers(context: Context, sources: list[Object]) -> list[Layer]:
     return [layer for layer in layers if len(layer.sketch)]
 
 
+def whole_sketch(context: Context) -> Sketch:
+    layers = read_layers(context, selected_sketches(context))
+    if not layers:
+        raise VRSketchError("Select a sketch that has strokes")
+    return Sketch.join([layer.sketch for layer in layers]).checked()
+
+
 def find_targets(context: Context) -> list[Target]:
     """The selected sketches, or else the sketches of the selected results, or else the annotations."""
     sources = selected_sketches(context)

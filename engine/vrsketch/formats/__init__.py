@@ -3,4 +3,13 @@
 from .meshes import MESH_SUFFIXES, READABLE_MESHES, read_mesh, write_mesh
 from .sketches import READABLE_SKETCHES, WRITABLE_SKETCHES, read_sketch, write_sketch
 
-__all__ = ["MESH_SUFFIXES", "READABLE_MESHES", "READABLE_SKETCHES", "WRITABLE_SKETCHES", "read_mesh", "read_sketch", "write_mesh", "write_sketch"]
+__all__ = [
+    "MESH_SUFFIXES",
+    "READABLE_MESHES",
+    "READABLE_SKETCHES",
+    "WRITABLE_SKETCHES",
+    "read_mesh",
+    "read_sketch",
+    "write_mesh",
+    "write_sketch",
+]

@@ -20,12 +20,14 @@ def parse(text: str) -> Sketch:
         raise VRSketchError(f"this is not valid JSON: {error}") from None
     if isinstance(document, dict):
         if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
-            raise VRSketchError(f"this VRSketch reads sketches of version {FORMAT_VERSION}, not {document['version']!r}")
+            raise VRSketchError(
+                f"this VRSketch reads sketches of version {FORMAT_VERSION}, not {document['version']!r}"
+            )
         document = document.get("strokes")
     if not isinstance(document, list):
         raise VRSketchError('expected a list of strokes, or an object with "strokes"')
     strokes = [stroke if isinstance(stroke, dict) else {"points": stroke} for stroke in document]
-    sketch = Sketch.from_strokes(stroke.get("points") for stroke in strokes)
+    sketch = Sketch.from_strokes(stroke.get("points", np.nan) for stroke in strokes)
     return replace(sketch, times=_per_point(strokes, "times"), radii=_per_point(strokes, "radii"))
 
 

@@ -47,8 +47,13 @@ def make_prompt(
     return Prompt(_bounded_tokens(sketch, hidden), ink, hints.astype(np.float32))
 
 
+def densify(sketch: Sketch) -> Sketch:
+    """A point for about each cell of the fine grid."""
+    return sketch.resample(max(INK_SPACING, sketch.travel[-1] / MAX_INK))
+
+
 def _ink(sketch: Sketch) -> Array:
-    dense = sketch.resample(max(INK_SPACING, sketch.travel[-1] / MAX_INK))
+    dense = densify(sketch)
     pieces = np.stack([dense.points - dense.steps / 2, dense.steps], axis=1)
     return np.delete(pieces, dense.starts, axis=0).astype(np.float32)
 

@@ -29,8 +29,10 @@ def merge_ends(curves: Sketch, reach: float, degrees: float) -> Sketch:
             free[first[pair]] = free[second[pair]] = False
             links.append((tips[first[pair]], tips[second[pair]]))
     inner = np.delete(np.arange(len(curves.points)), curves.ends)
-    merged = chain_edges(curves.points, np.concatenate([np.c_[inner, inner + 1], np.reshape(links, (-1, 2))]).astype(int))
-    return merged.thin(merged.steps.any(axis=1))
+    merged = chain_edges(
+        curves.points, np.concatenate([np.c_[inner, inner + 1], np.reshape(links, (-1, 2))]).astype(int)
+    )
+    return merged.thin(np.diff(merged.travel, prepend=0) > 0)
 
 
 def fit_splines(curves: Sketch) -> Sketch:

@@ -72,7 +72,7 @@ class Sketcher:
         """Cut through the barest spot, again and again, until none is far from a stroke."""
         bare = KDTree(drawn.points).query(probes)[0] if len(drawn) else 3 - np.linalg.norm(probes, axis=1)
         preference = rng.uniform(0.4, 1, 3)
-        rings = []
+        rings: list[Sketch] = []
         while bare.max() > style.between(0.45, 0.11) and len(rings) < 200:
             spot = bare.argmax()
             bare[spot] = 0

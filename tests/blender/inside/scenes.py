@@ -82,6 +82,11 @@ def results():
     return [obj for obj in bpy.context.scene.objects if obj.vrsketch.version]
 
 
+def is_busy():
+    live = module("live").state
+    return bool(module("operators.base").WorkerOperator.running or live.pending or (live.on and live.changed))
+
+
 def generate(**properties):
     assert bpy.ops.vrsketch.generate_shape(**properties) == {"FINISHED"}
     return results()[-1]

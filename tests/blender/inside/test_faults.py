@@ -94,7 +94,12 @@ def test_other_and_corrupt_weights(tmp_path):
 
 @pytest.mark.parametrize(
     ("python", "words"),
-    [("//python", "full path"), ("python3", "full path"), ("/no/python", "Cannot run"), (sys.executable, "lacks .*torch")],
+    [
+        ("//python", "full path"),
+        ("python3", "full path"),
+        ("/no/python", "Cannot run"),
+        (sys.executable, "lacks .*torch"),
+    ],
 )
 def test_wrong_python(python, words):
     pencil()

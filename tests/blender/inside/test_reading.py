@@ -43,7 +43,9 @@ def test_mirror_modifier(make):
     assert_same_strokes(seen_strokes(), half + [stroke * (-1, 1, 1) for stroke in half])
 
 
-@pytest.mark.parametrize(("make", "mode"), [(pencil, "PAINT_GREASE_PENCIL"), (pencil, "EDIT"), (curve, "EDIT"), (wire, "EDIT")])
+@pytest.mark.parametrize(
+    ("make", "mode"), [(pencil, "PAINT_GREASE_PENCIL"), (pencil, "EDIT"), (curve, "EDIT"), (wire, "EDIT")]
+)
 def test_generates_from_other_modes(make, mode):
     obj = make()
     bpy.ops.object.mode_set(mode=mode)
@@ -130,7 +132,9 @@ def test_pencil_splines_are_evaluated(kind):
     bpy.ops.object.mode_set(mode="EDIT")
     bpy.ops.grease_pencil.select_all(action="DESELECT")
     drawing_of(obj).strokes[1].select = True
-    bpy.ops.grease_pencil.set_curve_type(type=kind) if bpy.app.version < (4, 5) else drawing_of(obj).set_types(type=kind, indices=[1])
+    bpy.ops.grease_pencil.set_curve_type(type=kind) if bpy.app.version < (4, 5) else drawing_of(obj).set_types(
+        type=kind, indices=[1]
+    )
     first, spline, last = seen_strokes()
     assert_same_strokes([first, last], TABLE[1:3])
     assert len(spline) > 20 and (spline[0] == spline[-1]).all()

@@ -144,7 +144,9 @@ def test_lines_can_take_their_stroke_radius():
     np.testing.assert_allclose(np.hypot(x[leg] - 0.9, y[leg] - 0.5), 0.07, atol=0.005)
 
 
-@pytest.mark.parametrize(("topology", "corners", "most"), [("BUDGET", 3, 1000), ("QUADS", 4, 60_000), ("FLOW", 4, 1400)])
+@pytest.mark.parametrize(
+    ("topology", "corners", "most"), [("BUDGET", 3, 1000), ("QUADS", 4, 60_000), ("FLOW", 4, 1400)]
+)
 def test_topologies(topology, corners, most):
     pencil(BOX)
     settings = bpy.context.scene.vrsketch

@@ -8,7 +8,25 @@ from vrsketch.arrays import Array, unit
 
 from .dice import Dice
 from .household import vase_profile
-from .kit import BALL, Parts, ball, blended, blob, box, cut, hollowed, hoop, loft, ribbon, mirrored, oval, panel, plate, smooth, tube
+from .kit import (
+    BALL,
+    Parts,
+    ball,
+    blended,
+    blob,
+    box,
+    cut,
+    hollowed,
+    hoop,
+    loft,
+    mirrored,
+    oval,
+    panel,
+    plate,
+    ribbon,
+    smooth,
+    tube,
+)
 from .parts import Part
 
 
@@ -55,6 +73,8 @@ def single(dice: Dice) -> Parts:
         outline = blob(dice, 1)
         half = float(np.linalg.norm(outline, axis=1).min()) * dice(0.5, 0.7)
         return [plate((0, 0, 0), dice.pick(1, 1, 0, 2), outline, half, half)]
+    if dice.chance(0.15):
+        return [box((0, dice(0.5, 2)), (0, dice(0.5, 2)), (0, dice(0.5, 2)))]
     return [primitive(dice, np.zeros(3), 1)]
 
 
@@ -62,7 +82,9 @@ def organic(dice: Dice) -> Parts:
     parts = [free_loft(dice, np.zeros(3), 1)]
     for _ in range(dice.randint(0, 3)):
         spot = dice.choice(list(parts[0].hull())) * dice(0.5, 0.8)
-        parts.append(free_loft(dice, spot, dice(0.3, 0.7)) if dice.chance(0.6) else primitive(dice, spot, dice(0.3, 0.7)))
+        parts.append(
+            free_loft(dice, spot, dice(0.3, 0.7)) if dice.chance(0.6) else primitive(dice, spot, dice(0.3, 0.7))
+        )
     return blended(parts, dice(0.03, 0.2))
 
 
@@ -110,3 +132,13 @@ def sheet(dice: Dice) -> Parts:
         return hollowed(crown, 0.035, dice.pick(0.04, -0.03))
     brim = plate((0, 0, 0.03), 2, oval(*dice.several(2, 1.3, 2)), 0.02, 0.02, dice.several(4, -0.07, 0.07))
     return [brim, *(hollowed(crown, 0.06, 0.06) if dice.chance(0.5) else [crown])]
+
+
+def group(dice: Dice) -> Parts:
+    """Things that stand apart, and must stay so."""
+    step = np.eye(3)[dice.pick(0, 0, 1, 2)] * dice(2.2, 3.6)
+    centres = [index * step + dice.several(3, -0.5, 0.5) * dice.pick(0, 1) for index in range(dice.pick(2, 2, 3))]
+    if dice.chance(0.3):
+        size = dice.several(3, 0.4, 1)
+        return [loft(centre - (0, 0, size[2]), centre + (0, 0, size[2]), size[0], size[1]) for centre in centres]
+    return [primitive(dice, centre, dice(0.6, 1)) for centre in centres]

@@ -5,7 +5,7 @@ import numpy as np
 from vrsketch.arrays import Array, unit
 
 from .dice import Dice
-from .kit import BALL, Parts, ball, blended, lathe, loft, mirrored, plate, oval, smooth, tube
+from .kit import BALL, Parts, ball, blended, lathe, loft, mirrored, oval, plate, smooth, tube
 
 
 def animal(dice: Dice) -> Parts:
@@ -20,7 +20,9 @@ def animal(dice: Dice) -> Parts:
     head, skull = np.array([0, -length - dice(0.05, 0.3), hip + dice(0, 0.65)]), dice(0.13, 0.3)
     parts += [tube([(0, -length * 0.65, hip), head], [girth * 0.65, skull * 0.6]), ball(head, skull)]
     if dice.chance(0.7):
-        parts.append(tube([head, head + np.array([0, -dice(1, 1.9), -dice(0, 0.8)]) * skull], [skull * 0.7, skull * 0.4]))
+        parts.append(
+            tube([head, head + np.array([0, -dice(1, 1.9), -dice(0, 0.8)]) * skull], [skull * 0.7, skull * 0.4])
+        )
     if dice.chance(0.7):
         ear = head + skull * np.array([(0.5, 0.1, 0.6), (dice(0.6, 1.5), 0.2, dice(1, 2.2))])
         parts += mirrored([tube(ear, [skull * 0.3, 0.02])])
@@ -32,13 +34,15 @@ def animal(dice: Dice) -> Parts:
 
 def person(dice: Dice) -> Parts:
     """From a stick figure to a teddy bear or a robot."""
-    stick = dice.chance(0.35)
-    limb, hip, neck = dice(0.03, 0.05) if stick else dice(0.06, 0.17), dice(0.55, 1), dice(1.35, 1.6)
+    stick = dice.chance(0.45)
+    limb, hip, neck = dice(0.028, 0.044) if stick else dice(0.06, 0.17), dice(0.55, 1), dice(1.35, 1.6)
     head, chest = dice(0.14, 0.33), 0 if stick else dice(0.2, 0.42)
     parts: Parts = [tube([(0, 0, hip), (0, 0, neck + 0.05)], limb), ball((0, 0, neck + head * 0.9), head, int(stick))]
     if not stick:
         torso = chest * BALL ** dice(0.2, 0.8) * smooth(dice.several(3, 0.75, 1.1), len(BALL))
-        parts.append(loft((0, 0, hip - 0.12), (0, 0, neck), torso, torso * dice(0.6, 1), roundness=dice.pick(0.4, 2, 2)))
+        parts.append(
+            loft((0, 0, hip - 0.12), (0, 0, neck), torso, torso * dice(0.6, 1), roundness=dice.pick(0.4, 2, 2))
+        )
     depth = dice.pick(0, 0.2)
     for side in (-1, 1):
         for x, z, angle, reach in ((0.7, neck - 0.17, dice(0.4, 2.3), 0.36), (0.5, hip, dice(0.03, 0.5), hip / 2)):
@@ -65,6 +69,6 @@ def plant(dice: Dice) -> Parts:
         if kind < 0.6:
             parts.append(ball(end, dice(0.2, 0.45)))
         elif kind < 0.75:
-            leaf = oval(*dice.several(2, 0.15, 0.4), 1.6, count=20)
+            leaf = oval(dice(0.15, 0.4), dice(0.15, 0.4), 1.6, count=20)
             parts.append(plate(end, 2, leaf, 0.012, bend=dice.several(4, -0.6, 0.6)))
     return blended(parts, dice(0.02, 0.08))

@@ -30,7 +30,9 @@ class Draughtsman:
         as_line = shape.girths < rng.choice([0, 0.03, 0.045, 0.07], p=[0.35, 0.25, 0.2, 0.2])
         outlines = self._curves(np.where(as_line, shape.roles == Role.SPINE, shape.roles == Role.OUTLINE))
         fillers = [self._curves(~as_line & (shape.roles == Role.GUIDE)), *self.sections, self.scribbles]
-        wanted = (rng.random(5) < (0.55, 0.6, 0.6, 0.65, 0.22)) & (rng.random() > 0.12)
+        # A simple shape is often given no more than its outlines.
+        is_bare = rng.random() < (0.45 if len(outlines) < 14 else 0.14)
+        wanted = (rng.random(5) < (0.55, 0.6, 0.6, 0.65, 0.22)) & (not is_bare)
         filler = Sketch.join([curves for curves, take in zip(fillers, wanted, strict=True) if take])
         if rng.random() < 0.6:
             outlines = split_at_corners(outlines)
@@ -74,7 +76,10 @@ def _scribbles(field: Field, surface: Array, rng: np.random.Generator, count: in
     """Hatching and decoration: strokes that wander over the surface."""
     point = surface[rng.integers(len(surface), size=count)]
     heading = unit(rng.normal(size=3) + rng.normal(size=(count, 3)) * rng.choice([0.1, 2]))
-    turn, stride = rng.normal(0, 0.2, (count, 1)) * rng.integers(2), rng.uniform(0.3, 1, (count, 1)) * rng.choice([0.07, 0.14])
+    turn, stride = (
+        rng.normal(0, 0.2, (count, 1)) * rng.integers(2),
+        rng.uniform(0.3, 1, (count, 1)) * rng.choice([0.07, 0.14]),
+    )
     probes = np.concatenate([np.zeros((1, 3)), np.eye(3) * CELL / 2])
     path = []
     for _ in range(steps):

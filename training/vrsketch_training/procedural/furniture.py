@@ -39,11 +39,15 @@ def four_legs(dice: Dice, x: float, y: float, height: float) -> Parts:
     splay = np.array([dice.maybe(0.35, 0.03, 0.2), dice.maybe(0.35, 0.03, 0.2)]) * height
     bow = smooth([1, dice(0.1, 0.6), dice(0, 0.4), 0], 9) if dice.chance(0.2) else np.array([1, 0])
     radii = size * np.array(turned_profile(dice))
-    leg = loft((x, y, 0), (x, y, height), radii, radii * dice.pick(1, 1, 0.6), *np.outer(splay, bow), roundness)
+    leg = loft(
+        (x, y, 0), (x, y, height), radii, radii * dice.pick(1, 1, 0.6), splay[0] * bow, splay[1] * bow, roundness
+    )
     parts = mirrored(mirrored([leg]), 1)
     if dice.chance(0.45):
-        z, half = (height - dice(0.07, 0.2), height), dice(0.012, 0.025)
-        parts += mirrored([box((x - half, x + half), (-y, y), z)]) + mirrored([box((-x, x), (y - half, y + half), z)], 1)
+        apron, half = (height - dice(0.07, 0.2), height), dice(0.012, 0.025)
+        parts += mirrored([box((x - half, x + half), (-y, y), apron)]) + mirrored(
+            [box((-x, x), (y - half, y + half), apron)], 1
+        )
     if height > 0.4 and dice.chance(0.45):
         level, bar = dice(0.15, 0.5), size * dice(0.5, 0.9)
         x, y = (x, y) + splay * np.interp(level, np.linspace(0, 1, len(bow)), bow)
@@ -67,7 +71,9 @@ def pedestal(dice: Dice, reach: float, height: float) -> Parts:
     if dice.chance(0.5):
         arm = [loft((0, 0, hub), (reach, 0, tip), [size * 1.2, size * 0.8], roundness=dice.pick(0, 0.5))]
     if wheel:
-        arm.append(loft((reach, -wheel * 0.7, wheel), (reach, wheel * 0.7, wheel), wheel * 1.1, roundness=2, bevel=0.02))
+        arm.append(
+            loft((reach, -wheel * 0.7, wheel), (reach, wheel * 0.7, wheel), wheel * 1.1, roundness=2, bevel=0.02)
+        )
     return [lathe((hub - size * 1.5, height), radius), *around(arm, dice.pick(3, 4, 5, 5), dice.pick(0, np.pi / 4))]
 
 
@@ -91,8 +97,8 @@ def supports(dice: Dice, x: float, y: float, height: float) -> Parts:
         return mirrored(mirrored([lean], 1)) + [loft((-x, 0, height / 2), (x, 0, height / 2), size)] * dice.chance(0.4)
     if kind < 0.96:
         post = box((x - 2 * size, x), (-y * 0.2, y * 0.2), (0, height))
-        foot = box((x - 2 * size, x + size), (-y, y), (0, 0.07))
-        return [*mirrored([post, foot]), box((-x, x), (-size, size), (height * 0.4, height * 0.55))]
+        skid = box((x - 2 * size, x + size), (-y, y), (0, 0.07))
+        return [*mirrored([post, skid]), box((-x, x), (-size, size), (height * 0.4, height * 0.55))]
     top, foot = min(x, y) * 0.7, min(x, y) * dice(0.8, 1.3)
     ring = top + (foot - top) * 0.65
     legs = around([tube([(top, 0, height), (foot, 0, 0)], size)], dice.pick(3, 4))
@@ -178,7 +184,13 @@ def shell_chair(dice: Dice) -> Parts:
         parts += armrests(dice, x, y + lean * 0.2, height) * dice.chance(0.5)
     else:
         reach = dice(0.3, 1) * y
-        wrap = [(-x, y - 2 * reach), (-x * 0.9, y - reach * 0.6), (0, y), (x * 0.9, y - reach * 0.6), (x, y - 2 * reach)]
+        wrap = [
+            (-x, y - 2 * reach),
+            (-x * 0.9, y - reach * 0.6),
+            (0, y),
+            (x * 0.9, y - reach * 0.6),
+            (x, y - 2 * reach),
+        ]
         parts = [plate((0, 0, height + rise * 0.35), 2, ribbon(wrap, half), rise * 0.38, dice(0, 0.03))]
         parts.append(box((-x, x), (-y, y), (height - dice(0.02, 0.2), height + 0.03), dice(0.6, 1), 0.03))
     return parts + supports(dice, x * 0.85, y * 0.75, height)
@@ -187,7 +199,8 @@ def shell_chair(dice: Dice) -> Parts:
 def rack(dice: Dice) -> Parts:
     """Open shelving, trolleys and two-tier tables: boards held by posts or side panels."""
     x, y, height, size = dice(0.4, 1), dice(0.2, 0.6), dice(0.5, 2), dice.log(0.016, 0.045)
-    levels = np.linspace(dice.maybe(0.7, 0.05, 0.3), height, dice.randint(2, 2 + int(height * 2)))
+    # The posts always show below the lowest board, so that a plain wireframe box can only mean a solid one.
+    levels = np.linspace(height * dice(0.08, 0.25), height, dice.randint(2, 2 + int(height * 2)))
     parts: Parts = []
     for level in levels:
         if level == height or dice.chance(0.8):
@@ -209,7 +222,9 @@ def sofa(dice: Dice) -> Parts:
     lean = dice.maybe(0.5, 0.03, 0.2)
     parts: Parts = [
         cushion((-x - 0.02, x + 0.02), (-y, y), (floor, seat), soft / 2),
-        loft((0, y, floor), (0, y, top), x + arm * dice(0, 1), [back / 2, back * dice(0.3, 0.5)], 0, [0, lean], 0.6, soft),
+        loft(
+            (0, y, floor), (0, y, top), x + arm * dice(0, 1), [back / 2, back * dice(0.3, 0.5)], 0, [0, lean], 0.6, soft
+        ),
     ]
     if dice.chance(0.85):
         rest = dice(seat + 0.15, min(top, seat + 0.45))

@@ -12,7 +12,6 @@ from .kit import (
     ball,
     bent_tube,
     blended,
-    box,
     cushion,
     cut,
     hollowed,

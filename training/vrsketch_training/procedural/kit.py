@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,6 +14,7 @@ from .dice import Dice
 from .parts import Loft, Part, Plate, Tube
 
 Parts = list[Part]
+Points = Array | Sequence[Any]
 Span = tuple[float, float]
 # Parts that only touched would leave a surface inside the shape.
 OVERLAP = 0.003
@@ -90,13 +92,13 @@ def ball(centre: ArrayLike, radii: ArrayLike, axis: int = 2) -> Loft:
     return loft(centre - reach, centre + reach, a * BALL, b * BALL, roundness=2)
 
 
-def tube(path: ArrayLike, radii: ArrayLike, count: int = 0) -> Tube:
+def tube(path: Points, radii: ArrayLike, count: int = 0) -> Tube:
     """With a `count`, the path is a spline through the points given."""
     points = smooth(path, count) if count else np.asarray(path, dtype=float)
     return Tube(path=points, radii=stretch(radii, len(points)))
 
 
-def bent_tube(corners: ArrayLike, radius: float, bend: float = 0.1) -> Tube:
+def bent_tube(corners: Points, radius: float, bend: float = 0.1) -> Tube:
     """Straight runs with rounded corners."""
     points = np.asarray(corners, dtype=float)
     path = [points[0]]
@@ -184,7 +186,10 @@ def hollowed(outer: Loft, wall: float, floor: float) -> Parts:
     slope = np.gradient(profile[:, :2], w, axis=0).clip(-2, 2)
     profile[:, :2] = np.maximum(profile[:, :2] - wall * np.hypot(1, slope), 0.005)
     origin = outer.origin + outer.basis[2] * floor
-    return [replace(outer, bevel=0), replace(outer, origin=origin, length=float(w[-1] - floor), profile=profile, cut=True)]
+    return [
+        replace(outer, bevel=0),
+        replace(outer, origin=origin, length=float(w[-1] - floor), profile=profile, cut=True),
+    ]
 
 
 def ribbon(knots: ArrayLike, half: float) -> Array:

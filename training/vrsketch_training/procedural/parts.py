@@ -1,4 +1,4 @@
-"""The three kinds of part that shapes are made of. Each knows its distance field and the curves one would draw on it."""
+"""The three kinds of part that shapes are made of. Each knows its distance field and its curves."""
 
 from __future__ import annotations
 
@@ -60,7 +60,7 @@ def window(axes: Axes, points: Array, margin: float) -> tuple[slice, ...]:
 
 
 def _smooth_roles(dice: Dice, radius: float) -> tuple[Role, Role]:
-    """The roles of rings and rails. A smooth part is known by either or both, but a slender one never by rings alone."""
+    """The roles of rings and rails. A smooth part is known by either or both, a slender one always by rails."""
     options = [(Role.GUIDE, Role.OUTLINE), (Role.OUTLINE, Role.OUTLINE), (Role.OUTLINE, Role.GUIDE)]
     return dice.choice(options[: 3 if radius > 0.12 else 2])
 
@@ -138,12 +138,14 @@ class Loft(Placed):
         for w in (inset, self.length - inset):
             yield Role.OUTLINE, self._ring(w, inset)
         smooth = self.ellipse or self.roundness > 0.7
-        ring_role, rail_role = _smooth_roles(dice, self.profile[:, :2].max(0).min()) if smooth else (Role.GUIDE, Role.OUTLINE)
+        ring_role, rail_role = (
+            _smooth_roles(dice, self.profile[:, :2].max(0).min()) if smooth else (Role.GUIDE, Role.OUTLINE)
+        )
         rings = dice.randint(1, 3 + int(4 * self.length))
         for w in (np.arange(rings) + dice(0.3, 0.7)) / rings * self.length:
             yield ring_role, self._ring(w, 0)
-        w = np.linspace(inset, self.length - inset, len(self.profile))
-        rails = self._surface(np.arange(8)[:, None] * np.pi / 4, w, 0)
+        along = np.linspace(inset, self.length - inset, len(self.profile))
+        rails = self._surface(np.arange(8)[:, None] * np.pi / 4, along, 0)
         for index, rail in enumerate(rails):
             yield rail_role if index % 2 != smooth else Role.GUIDE, rail
         if self.girth() < np.inf:

@@ -37,13 +37,14 @@ FAMILIES: dict[Callable[[Dice], Parts], float] = {
     household.shoe: 3,
     household.building: 1.5,
     creatures.animal: 3,
-    creatures.person: 2.5,
+    creatures.person: 3.5,
     creatures.plant: 1,
-    abstract.single: 7,
+    abstract.single: 9,
     abstract.organic: 5,
     abstract.assembly: 6,
     abstract.linkage: 4,
     abstract.sheet: 2,
+    abstract.group: 2.5,
 }
 
 

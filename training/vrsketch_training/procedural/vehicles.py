@@ -40,7 +40,9 @@ def car(dice: Dice) -> Parts:
     roof, front, rear = belt + dice(0.12, 0.35), dice(-0.6, -0.1), dice(0.4, 0.98)
     y = np.linspace(-1, 1, 41)
     bonnet = np.interp(y, [-1, -0.85, front, 0.9, 1], np.array([dice(0.6, 0.9), 0.88, 1, 1, dice(0.7, 1)]) * belt)
-    cabin = np.interp(y, [front, front + dice(0.1, 0.35), max(rear - dice(0.03, 0.4), front + 0.36), rear], [0, 1, 1, 0])
+    cabin = np.interp(
+        y, [front, front + dice(0.1, 0.35), max(rear - dice(0.03, 0.4), front + 0.36), rear], [0, 1, 1, 0]
+    )
     top = bonnet + cabin * (roof - belt)
     for _ in range(dice.pick(0, 1, 4)):
         top[1:-1] = (top[:-2] + 2 * top[1:-1] + top[2:]) / 4

@@ -1,0 +1,200 @@
+"""Draws a table with scripted controllers, and uses every control."""
+
+import os
+import time
+from pathlib import Path
+
+import bpy
+import numpy as np
+import rig
+from mathutils import Vector
+from scenes import TABLE, assert_solid_on, is_busy, module, preferences, results, seen_strokes, world_vertices
+
+FOLDER = Path(os.environ["BLENDER_TEST_FOLDER"])
+REST = {"left": (-0.2, 1.42, -0.42), "right": (0.2, 1.45, -0.4)}
+LOWERED_TABLE = [0.7 * (stroke - (0, 0, 0.3)) for stroke in TABLE]
+
+
+class Player:
+    def __init__(self):
+        self.pads, self.eyes = rig.Controllers(), 0
+        self.main, self.off = "right", "left"
+        bpy.types.SpaceView3D.draw_handler_add(self.count_eye, (), "XR", "POST_VIEW")
+
+    def count_eye(self):
+        self.eyes += 1
+
+    def frames(self, count=2):
+        goal = self.eyes + 2 * count
+        yield from rig.until(lambda: self.eyes >= goal, "headset frames")
+
+    def hold(self, main=(), off=()):
+        hands = {self.main: main, self.off: off}
+        self.pads.send(**{name: {"at": REST[name], **dict(hand)} for name, hand in hands.items()})
+        yield from self.frames()
+
+    def start(self):
+        self.pads.send()
+        with bpy.context.temp_override(**rig.view3d()):
+            bpy.ops.vrsketch.vr_session("INVOKE_DEFAULT")
+        yield from self.frames(3)
+
+    def stop(self):
+        with bpy.context.temp_override(**rig.view3d()):
+            bpy.ops.vrsketch.vr_session("INVOKE_DEFAULT")
+        yield from rig.until(lambda: not module("vr.state").state.running, "the end of the session")
+
+    def reach(self, point):
+        """Where a hand must be to touch a point of the world, judged from where the head is."""
+        session = bpy.context.window_manager.xr_session_state
+        x, y, z = (Vector(point) - session.viewer_pose_location) / module("vr.state").state.metre
+        return x, 1.6 + z, -y
+
+    def draw(self, points, release=True):
+        for point in points:
+            yield from self.hold({"at": self.reach(point), "trigger": 1})
+        if release:
+            yield from self.hold({"at": self.reach(points[-1])})
+
+    def press(self, name):
+        palette = module("vr.palette")
+        yield from self.draw([palette.matrix() @ Vector((*palette.CENTRES[name], 0))])
+        yield from self.settle()
+
+    def click(self, hand):
+        yield from self.hold(**{hand: {"a": True}})
+        yield from self.hold()
+        yield from self.settle()
+
+    def settle(self):
+        yield from self.frames(1)
+        yield from rig.until(lambda: not is_busy(), "the engine")
+
+
+def draw_and_generate(player):
+    for stroke in LOWERED_TABLE:
+        yield from player.draw(stroke)
+    np.testing.assert_allclose(np.concatenate(seen_strokes()), np.concatenate(LOWERED_TABLE), atol=1e-3)
+    strokes = bpy.context.object.data.layers[0].frames[0].drawing.strokes
+    assert strokes[0].points[-1].delta_time > 0 and strokes[1].time_start > strokes[0].time_start
+    yield from player.click("main")
+    assert_solid_on(results()[0], LOWERED_TABLE)
+    yield from player.draw([(0.3, 0, 0.5), (0.4, 0, 0.9), (0.7, 0, 1.1)], release=False)
+    rig.screenshot("out/vr.png")
+    yield from player.hold()
+    yield from player.click("off")
+    assert len(seen_strokes()) == 5 and len(results()) == 1
+
+
+def palette_buttons(player):
+    first = world_vertices(results()[0])
+    yield from player.press("Next")
+    assert len(results()) == 1 and not np.array_equal(world_vertices(results()[0]), first)
+    yield from player.press("Mirror")
+    assert len(seen_strokes()) == 10
+    yield from player.press("Undo")
+    assert len(seen_strokes()) == 5
+
+    yield from player.press("Live")
+    yield from player.press("Erase")
+    yield from player.draw([LOWERED_TABLE[1].mean(axis=0)])
+    yield from player.press("Erase")
+    np.testing.assert_allclose(seen_strokes()[1], LOWERED_TABLE[2], atol=1e-3)
+    yield from player.draw([(0, 0, 0.49), (0, 0, 1.2)])
+    yield from player.settle()
+    assert results()[0].vrsketch.is_preview and world_vertices(results()[0])[:, 2].max() > 1.1
+    yield from player.press("Live")
+
+    old = bpy.context.object
+    yield from player.press("Keep")
+    assert bpy.context.object != old and not results()[0].vrsketch.is_preview
+    yield from player.draw(LOWERED_TABLE[1])
+    yield from player.press("Generate")
+    assert len(seen_strokes()) == 1 and len(results()) == 2
+
+
+def navigation(player):
+    session, state = bpy.context.window_manager.xr_session_state, module("vr.state").state
+    stock = session.actionmaps.find(session, "blender_default").actionmap_items
+    ours = session.actionmaps.find(session, "vrsketch").actionmap_items
+    assert len(stock.find("teleport").user_paths) == 2 and stock.find("nav_reset") and not stock.find("draw")
+    assert [b.profile for b in ours.find("draw").bindings] == [b.profile for b in stock.find("teleport").bindings]
+    assert ours.find("draw").haptic_amplitude > 0
+
+    metre = state.metre
+    for spread, squeeze in ((0.1, 1), (0.1, 1), (0.15, 1), (0.2, 1), (0.2, 0)):
+        yield from player.hold(*({"at": (side * spread, 1.3, -0.4), "squeeze": squeeze} for side in (1, -1)))
+    assert abs(state.metre / metre - 1) > 0.2
+    with bpy.context.temp_override(**rig.view3d()):
+        bpy.ops.mesh.primitive_plane_add(size=500, location=(0, 0, -4))
+    grab = [{"at": (x, 1.3, -0.4), "squeeze": 1} for x in (-0.2, -0.3, -0.4)]
+    for moves in (grab, [{"stick": (0, 1)}] * 2, [{"trigger": 1, "pitch": -0.8}] * 2 + [{"pitch": -0.8}]):
+        before = session.navigation_location.copy()
+        for hand in [*moves, {}]:
+            yield from player.hold(off=hand)
+        assert (session.navigation_location - before).length > 0.01, moves
+    bpy.data.objects.remove(bpy.context.object)
+    line = np.array(session.viewer_pose_location) + state.metre * np.array([(0.1, 0.5, 0), (0.2, 0.5, 0.1)])
+    yield from player.draw(line)
+    np.testing.assert_allclose(seen_strokes()[-1], line, atol=1e-3)
+    yield from player.press("Recenter")
+    assert session.navigation_location.length == 0
+
+
+def snapping(player):
+    yield from player.press("Keep")
+    with bpy.context.temp_override(**rig.view3d()):
+        bpy.ops.mesh.primitive_uv_sphere_add(radius=0.5)
+    bpy.context.scene.vrsketch_reference, preferences().pairs = bpy.context.object, str(FOLDER / "pairs")
+    yield from player.draw([(0.7, -0.1, 0.2), (0.2, -0.7, 0), (-0.4, -0.4, -0.3)])
+    np.testing.assert_allclose(np.linalg.norm(np.concatenate(seen_strokes()), axis=1), 0.5, atol=0.01)
+    yield from player.press("Save Pair")
+    assert sorted(path.suffix for path in (FOLDER / "pairs").iterdir()) == [".json", ".off"]
+    bpy.context.scene.vrsketch_reference = None
+
+
+def interruptions(player):
+    line = np.array([(0.1, 0, 0), (0.3, 0, 0.3)])
+    yield from player.draw(line, release=False)
+    yield from player.hold({"at": (0, 0, 0), "trigger": 1, "active": False})
+    yield from player.hold()
+    np.testing.assert_allclose(seen_strokes()[-1], line, atol=1e-3)
+
+    yield from player.draw(line + 0.2, release=False)
+    yield from player.stop()
+    assert len(seen_strokes()) == 3
+
+    yield from player.start()
+    yield from player.draw(line + 0.4)
+    with bpy.context.temp_override(**rig.view3d()):
+        bpy.ops.ed.undo()
+    yield from rig.until(lambda: not module("vr.state").state.running, "the end of the session")
+    assert len(seen_strokes()) == 3
+
+    preferences().left_handed, player.main, player.off = True, "left", "right"
+    yield from player.start()
+    yield from player.draw(line)
+    assert len(seen_strokes()) == 4
+    bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "saved.blend"))
+    yield from player.draw(line - 0.1, release=False)
+
+
+def after_opening_a_file():
+    """Opening a file ends modal operators, and with them the steps above, so these run on a timer."""
+    yield 2
+    assert len(seen_strokes()) == 4 and not module("vr.state").state.running
+
+
+def steps():
+    rig.install()
+    player = Player()
+    yield from player.start()
+    for step in (draw_and_generate, palette_buttons, navigation, snapping, interruptions):
+        print(time.strftime("%X"), step.__name__)
+        yield from step(player)
+    rig.run(after_opening_a_file())
+    bpy.app.timers.register(lambda: bpy.ops.wm.open_mainfile(filepath=str(FOLDER / "saved.blend")) and None)
+    yield 60
+
+
+rig.run(steps(), modal=True)

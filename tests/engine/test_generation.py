@@ -1,0 +1,162 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+import torch
+from first_minute import SKETCHES
+from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
+from scipy import ndimage
+
+import vrsketch
+from vrsketch import Options, Sketch, VRSketchError, generation, worker
+from vrsketch.generation import load_generator
+from vrsketch.meshing import Pieces, extract_surface
+from vrsketch.model.prompt import PromptBatch, make_prompt
+from vrsketch.sampling import ddim
+
+
+@pytest.fixture(scope="module")
+def chair():
+    return vrsketch.read_sketch(EXAMPLES / "chair.curves")
+
+
+@pytest.fixture(scope="module")
+def chair_mesh(chair):
+    return vrsketch.generate(chair)
+
+
+@pytest.mark.parametrize("name", [*SKETCHES, *sorted(path.name for path in EXAMPLES.glob("*.curves"))])
+def test_simple_sketches_give_one_solid_on_their_strokes(name):
+    sketch = Sketch.from_strokes(SKETCHES[name]) if name in SKETCHES else vrsketch.read_sketch(EXAMPLES / name)
+    mesh = vrsketch.generate(sketch)
+    assert solid(mesh).is_volume and solid(mesh).body_count == 1
+    assert share_on_surface(sketch.resample(0.02), mesh) > 0.9
+
+
+def test_a_wireframe_box_is_filled_and_a_table_is_not():
+    assert solid(vrsketch.generate(SKETCHES["box"])).volume == pytest.approx(2.4, rel=0.1)
+    table = solid(vrsketch.generate(SKETCHES["table"]))
+    assert table.volume < 0.4 and table.euler_number == 2
+    assert distance(np.array([(0.0, 0, 1)]), ours(table)) < 0.06
+
+
+def test_the_office_chair(shared):
+    sketch = vrsketch.read_sketch(shared / "sketches/vrsketch2shape/office_chair.curves")
+    mesh = vrsketch.generate(sketch)
+    model = solid(mesh)
+    assert model.is_volume and model.body_count <= 3 and share_on_surface(sketch, mesh) >= 0.85
+    holes = model.body_count - model.euler_number // 2
+    assert holes <= 10, "a cage of tubes has hundreds"
+
+
+def test_the_seed_fixes_the_mesh(chair, chair_mesh):
+    torch.manual_seed(123)
+    np.testing.assert_array_equal(vrsketch.generate(chair).vertices, chair_mesh.vertices)
+    assert not np.array_equal(vrsketch.generate(chair, seed=1).vertices, chair_mesh.vertices)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(1e-3, 0), (1e3, 0), (1, 1e4)])
+def test_units_and_position_do_not_matter(chair, chair_mesh, scale, offset):
+    mesh = vrsketch.generate(chair.moved(chair.points * scale + offset))
+    assert distance((mesh.vertices - offset) / scale, chair_mesh).max() < 0.004
+
+
+def test_sampling_density_does_not_matter(chair, chair_mesh):
+    dense = [np.concatenate([np.linspace(a, b, 7) for a, b in zip(s, s[1:], strict=False)]) for s in chair.strokes]
+    assert distance(vrsketch.generate(dense).vertices, chair_mesh).max() < 0.004
+
+
+def test_float32_agrees_with_the_chosen_precision(chair, chair_mesh, monkeypatch):
+    monkeypatch.setattr(load_generator(), "precision", torch.float32)
+    assert np.quantile(distance(vrsketch.generate(chair).vertices, chair_mesh), 0.99) < 0.01
+
+
+def test_symmetry(chair):
+    mesh = vrsketch.generate(chair, symmetry="x")
+    middle = (chair.points[:, 0].min() + chair.points[:, 0].max()) / 2
+    assert distance(mesh.vertices * (-1, 1, 1) + (2 * middle, 0, 0), mesh).max() < 0.005
+
+
+def test_parts_drawn_apart_stay_apart():
+    box = [np.array(stroke) for stroke in SKETCHES["box"]]
+    assert solid(vrsketch.generate(box + [stroke + (3.5, 0, 0) for stroke in box])).body_count == 2
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_scribbles_give_closed_meshes(seed):
+    assert solid(vrsketch.generate(random_sketch(seed), preview=seed % 2, finished=seed < 2)).is_volume
+
+
+def test_the_encoder_sees_order(chair):
+    network = load_generator(device="cpu").network
+    forward, backward = (
+        network.encode(PromptBatch.of([make_prompt(chair.take(order))]))
+        for order in (np.arange(len(chair)), np.arange(len(chair))[::-1])
+    )
+    assert torch.allclose(forward.ink, backward.ink, atol=1e-4)
+    assert not torch.allclose(forward.placed_tokens, backward.placed_tokens, atol=1e-2)
+
+
+def test_a_small_box_refines_as_a_large_one(chair):
+    network, prompts = load_generator(device="cpu").network, PromptBatch.of([make_prompt(chair)])
+    features = torch.randn(1, 32, 32, 32, network.architecture.features, generator=torch.Generator().manual_seed(0))
+    large = network.refiner(features, prompts, torch.tensor([[6, 6, 20]]), (10, 10, 12))
+    small = network.refiner(features, prompts, torch.tensor([[8, 9, 26]]), (4, 4, 4))
+    torch.testing.assert_close(small, large[:, 8:23, 12:27, 24:39], atol=1e-3, rtol=1e-4)
+
+
+def test_ddim_follows_the_exact_flow_of_a_gaussian():
+    noise = torch.linspace(-2, 2, 5)
+    result = ddim(lambda x, sigma: x * 4 / (4 + sigma**2), noise, np.geomspace(200, 0.01, 800).tolist())
+    torch.testing.assert_close(result, 2 * noise, rtol=0.01, atol=1e-6)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_field_gives_a_closed_outward_surface(seed):
+    field = ndimage.gaussian_filter(np.random.default_rng(seed).normal(size=(14, 14, 14)), seed % 3 / 2)
+    mesh = extract_surface((field / field.std()).round(seed % 4).astype(np.float32), np.zeros(3), 1)
+    assert solid(mesh).is_volume and len(np.unique(mesh.vertices.astype(np.float32), axis=0)) == len(mesh.vertices)
+
+
+def test_a_sphere_has_no_terraces_and_loses_its_cavity_and_crumb():
+    points = np.moveaxis(np.indices((60, 60, 60)), 0, -1) * 0.04 - 1.2
+    radius = np.linalg.norm(points, axis=-1)
+    field = np.minimum(np.abs(radius - 0.6) - 0.2, np.linalg.norm(points - 1, axis=-1) - 0.1) / 0.04
+    mesh = Pieces.of(extract_surface(field, np.full(3, -1.2), 0.04)).without_debris(
+        Sketch.from_strokes(SKETCHES["line"])
+    )
+    np.testing.assert_allclose(np.linalg.norm(mesh.vertices, axis=1), 0.8, atol=0.001)
+
+
+@pytest.mark.parametrize(("value", "words"), [(1, "draw some more"), (np.nan, "not finite")])
+def test_a_field_without_a_surface_is_an_error(value, words):
+    with pytest.raises(VRSketchError, match=words):
+        extract_surface(np.full((4, 4, 4), value), np.zeros(3), 1)
+
+
+@pytest.mark.parametrize(
+    "options", [{"steps": 0}, {"seed": -1}, {"smoothing": 2}, {"symmetry": "w"}, {"device": "tpu"}]
+)
+def test_bad_options(chair, options):
+    with pytest.raises(VRSketchError, match=next(iter(options))):
+        vrsketch.generate(chair, **options)
+
+
+def test_a_failing_gpu_falls_back_to_the_cpu(chair, monkeypatch):
+    def load(model, device):
+        if device != "cpu":
+            raise torch.OutOfMemoryError("CUDA out of memory")
+        return generation.load_generator(model, device)
+
+    replies = []
+    monkeypatch.setattr(worker, "choose_device", torch.device)
+    monkeypatch.setattr(worker, "load_generator", load)
+    monkeypatch.setattr(worker, "reply", lambda **message: replies.append(message))
+    assert solid(worker.Worker(None, "cuda").generate(chair, Options())).is_volume
+    assert replies[0]["device"] == "cpu" and "out of memory" in replies[0]["notice"]
+
+
+def test_reading_sketches_needs_no_torch():
+    script = "import sys, vrsketch; vrsketch.read_sketch; assert not {'torch', 'scipy', 'trimesh'} & set(sys.modules)"
+    subprocess.run([sys.executable, "-c", script], check=True)

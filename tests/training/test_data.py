@@ -1,0 +1,124 @@
+import shutil
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+import trimesh
+from geometry import distance, ours, solid
+from scipy.ndimage import map_coordinates
+
+from vrsketch import Mesh, Sketch, write_sketch
+from vrsketch.model.grids import COARSE, FINE, to_cells
+from vrsketch.synthesis.surface import Surface
+from vrsketch.tokens import Kind
+from vrsketch_training import augment
+from vrsketch_training.dataset import DataSet, is_validation
+from vrsketch_training.examples import Pair, make_example
+from vrsketch_training.field import BAND, THINNEST
+from vrsketch_training.mesh_field import mesh_field
+from vrsketch_training.procedural.dice import Dice
+from vrsketch_training.procedural.drawing import Draughtsman
+from vrsketch_training.procedural.shapes import FAMILIES, build_shape
+from vrsketch_training.stream import procedural_pairs
+
+BOX = trimesh.creation.box((2, 1, 0.6))
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
+def test_procedural_shapes_are_solids_with_strokes_on_them(family):
+    for seed in range(3):
+        shape = build_shape(family(Dice(seed)), Dice(seed))
+        sketch = Draughtsman(shape, np.random.default_rng(seed)).draw()
+        mesh = shape.field.mesh()
+        assert solid(mesh).is_volume and 1.5 < np.ptp(mesh.vertices, axis=0).max() < 2.1
+        assert shape.field(sketch.points).max() < 0.02 and np.median(distance(sketch.points, mesh)) < 0.05
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_examples_keep_strokes_on_the_shape_under_every_change(seed):
+    rng = np.random.default_rng(seed)
+    shape = build_shape(next(iter(FAMILIES))(Dice(seed)), Dice(seed))
+    on_surface = Sketch.join(Draughtsman(shape, rng).sections)
+    example = make_example(Pair(shape.field, on_surface, by_hand=True), rng).view(rng, 3)
+    ink = torch.from_numpy(example.prompt.ink[:, 0])
+    assert np.median(np.abs(map_coordinates(example.coarse.astype(float), to_cells(ink, COARSE).T, order=1))) < 0.2
+    at = to_cells(ink, FINE).numpy() - 0.5 - 4 * example.corners[:, None]
+    found = [
+        map_coordinates(box.astype(float), a.T, order=1, cval=np.nan) for box, a in zip(example.fine, at, strict=True)
+    ]
+    assert np.nanmedian(np.abs(found)) < 0.05
+
+
+def test_the_papers_augmentations():
+    rng = np.random.default_rng(0)
+    sketch = Sketch.from_strokes([(x, 0, 0), (x, 1, 0)] for x in range(2000))
+    assert augment.dropped_strokes(sketch, rng).mean() == pytest.approx(0.15, abs=0.03)
+    assert np.mean(augment.swap_strokes(sketch, rng).points[:, 0] != sketch.points[:, 0]) == pytest.approx(
+        0.2, abs=0.03
+    )
+    pair = next(procedural_pairs(rng, 1))
+    for switch in (True, False):
+        prompts = [make_example(pair, rng, switch).prompt for _ in range(20)]
+        assert any(Kind.MASK in p.tokens.kind for p in prompts if not p.hints[0]) == switch
+
+
+def flipped(model, which):
+    faces = np.array(model.faces)
+    faces[which] = faces[which, ::-1]
+    return Mesh(np.array(model.vertices), faces)
+
+
+@pytest.mark.parametrize(
+    "mesh",
+    [
+        ours(BOX),
+        flipped(BOX, slice(None)),
+        flipped(BOX, slice(0, None, 2)),
+        ours(BOX + trimesh.creation.box((1, 0.4, 0.3))),
+    ],
+    ids=["clean", "inside out", "mixed winding", "inner walls"],
+)
+def test_field_of_a_box(mesh):
+    points = np.random.default_rng(0).uniform(-1, 1, (3000, 3)) * (1.1, 0.6, 0.4)
+    beyond = np.abs(points) - (1, 0.5, 0.3)
+    exact = np.linalg.norm(beyond.clip(0), axis=1) + beyond.max(axis=1).clip(max=0)
+    error = np.abs(mesh_field(Surface.of(mesh))(points) - exact.clip(-BAND, BAND))
+    assert error.max() < 0.03 and np.quantile(error[np.abs(exact) < 0.03], 0.95) < 0.003
+
+
+def test_an_open_box_is_solid_and_a_sheet_gets_a_thickness():
+    bottomless = Mesh(np.array(BOX.vertices), np.array(BOX.faces)[BOX.face_normals[:, 2] > -0.5])
+    assert mesh_field(Surface.of(bottomless))(np.array([(0, 0, 0.15)])) < -0.05
+    sheet = Mesh(np.array(BOX.vertices), np.array(BOX.faces)[BOX.face_normals[:, 2] > 0.5])
+    model = solid(mesh_field(Surface.of(sheet)).mesh())
+    assert model.euler_number == 2 and model.volume == pytest.approx(2 * 2 * THINNEST, rel=0.2)
+
+
+def test_the_split_is_stable():
+    assert [index for index in range(40) if is_validation(f"chair/{index}.obj")] == [6, 11, 22, 26, 29]
+
+
+def test_building_resumes_skips_broken_meshes_and_takes_drawn_sketches(command, data, tmp_path):
+    shutil.copytree(data.parent, tmp_path, dirs_exist_ok=True)
+    meshes = tmp_path / "meshes"
+    (meshes / "broken.ply").write_text("ply\n")
+    (meshes / "boxes/a.json").write_text('{"category": "box"}')
+    edge = Sketch.from_strokes([[(-1, 0.5, 0.15), (1, 0.5, 0.15)]])
+    write_sketch(edge, meshes / "boxes/a.anna.curves")
+    write_sketch(edge.moved(edge.points * 100), meshes / "round/c.curves")
+    result = command("dataset", meshes, "-o", tmp_path / "data", "--sketches", 2, "--workers", 1)
+    assert "1 shapes made, 1 already there, 2 skipped" in result.output
+    assert "broken.ply" in result.stderr and "c.curves does not lie on" in result.stderr
+    drawn, synthetic = (DataSet(tmp_path / "data").load(name) for name in ("boxes/a.stl", "boxes/b.OBJ"))
+    assert drawn.by_hand and not synthetic.by_hand and len(synthetic.sketches) == 2
+    np.testing.assert_allclose(drawn.sketches[0].points, edge.points, atol=1e-6)
+    assert "not empty" in command("dataset", meshes, "-o", meshes, status=1).stderr
+
+
+def test_a_data_set_of_format_1_opens_whole():
+    data = DataSet(Path(__file__).parents[1] / "stored/dataset-1")
+    for pair in islice(data.pairs("train", np.random.default_rng(0), 1), 2):
+        assert np.abs(pair.field(pair.sketch.points)).max() < 0.02
+    assert data.load("box.stl").surface.shape == (4096, 6)

@@ -1,0 +1,1 @@
+"""Drawing in a headset, on top of Blender's VR Scene Inspection."""

@@ -1,0 +1,89 @@
+"""What the palette's and the controllers' buttons do."""
+
+import bpy
+from bpy.types import Context
+
+from ..operators.base import WorkerOperator
+from ..operators.sketching import begin_sketch, mirror_of, toggle_mirror
+from . import actions, palette
+from .pen import current_sketch, erase_nearest, extend_stroke, finish_stroke
+from .state import HANDS, state
+
+# Lower than where a press counts, so that a trembling finger does not break the stroke.
+RELEASED = 0.25
+
+
+def note_press(action: str) -> None:
+    """Called in VR's own context, which is the only safe place to undo. All else waits for `follow_controllers`."""
+    name = palette.touched() if action == actions.DRAW else action.title()
+    if state.drawing:
+        return
+    state.message = ""
+    if name is None:
+        state.drawing = True
+    elif name != "Undo":
+        state.commands.append(name)
+    else:
+        try:
+            bpy.ops.ed.undo()
+        except RuntimeError:
+            state.message = "Nothing to undo"
+        state.undone_on_desktop = False
+
+
+def follow_controllers(context: Context) -> None:
+    while state.commands:
+        _run_command(context, state.commands.pop(0))
+    if not state.drawing:
+        return
+    at, session = state.poses[state.main_hand].translation.copy(), context.window_manager.xr_session_state
+    state.drawing = (
+        session.action_state_get(context, actions.OUR_SET, actions.DRAW, HANDS[state.main_hand])[0] > RELEASED
+    )
+    if state.drawing:
+        if not state.erasing:
+            extend_stroke(context, at)
+    elif erase_nearest(context, at) if state.erasing else finish_stroke(context):
+        bpy.ops.ed.undo_push(message="Erase in VR" if state.erasing else "Draw in VR")
+
+
+def _generate(variation: int = 0) -> None:
+    if not WorkerOperator.running:
+        bpy.ops.vrsketch.generate_shape("INVOKE_DEFAULT", True, variation=variation)
+
+
+def _run_command(context: Context, name: str) -> None:
+    sketch = current_sketch(context)
+    try:
+        if name in ("Generate", "Next"):
+            _generate(int(name == "Next"))
+        elif name == "Erase":
+            state.erasing = not state.erasing
+        elif name == "Live":
+            context.window_manager.vrsketch_live ^= True
+        elif name == "Recenter":
+            bpy.ops.wm.xr_navigation_reset()
+        elif name == "Save Pair":
+            bpy.ops.vrsketch.save_training_pair()
+            state.message = "Pair saved"
+        elif name == "Mirror":
+            toggle_mirror(sketch)
+            bpy.ops.ed.undo_push(message="Mirror")
+        elif name == "Keep":
+            _keep(context, sketch)
+    except RuntimeError as error:
+        state.message = str(error).removeprefix("Error: ").strip()
+
+
+def _keep(context: Context, sketch: bpy.types.Object) -> None:
+    """Leave the shape where it is, at full quality, and put a new sketch in the old one's place."""
+    results = [obj for obj in context.scene.objects if any(source.object == sketch for source in obj.vrsketch.sources)]
+    if all(obj.vrsketch.is_preview for obj in results):
+        _generate()
+    new = begin_sketch(context)
+    new.matrix_world = sketch.matrix_world
+    if mirror_of(sketch):
+        toggle_mirror(new)
+    sketch.hide_set(True)
+    state.sketch = new.session_uid
+    bpy.ops.ed.undo_push(message="Keep and New Sketch")

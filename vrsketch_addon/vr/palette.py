@@ -1,0 +1,23 @@
+"""The buttons above the off hand. Touching one and pulling the trigger needs no more than every controller has."""
+
+import math
+
+from mathutils import Matrix
+
+from .state import state
+
+# In metres, in the palette's own plane.
+WIDTH, HEIGHT, DEPTH = 0.062, 0.036, 0.03
+ROWS = (("Undo", "Erase", "Recenter"), ("Mirror", "Live", "Save Pair"), ("Generate", "Next", "Keep"))
+CENTRES = {name: ((x - 1) * WIDTH, y * HEIGHT) for y, row in enumerate(ROWS) for x, name in enumerate(row)}
+FROM_HAND = Matrix.Translation((0, 0.06, -0.02)) @ Matrix.Rotation(math.radians(-30), 4, "X")
+
+
+def matrix() -> Matrix:
+    return state.poses[1 - state.main_hand] @ FROM_HAND
+
+
+def touched() -> str | None:
+    x, y, z = matrix().inverted_safe() @ state.poses[state.main_hand].translation
+    near = (name for name, (u, v) in CENTRES.items() if abs(x - u) <= WIDTH / 2 and abs(y - v) <= HEIGHT / 2)
+    return next(near, None) if abs(z) < DEPTH else None
