@@ -31,9 +31,8 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
     seed: IntProperty(name="Seed", description="Pick one of the shapes that the sketch allows", min=0)
     steps: IntProperty(
         name="Steps",
-        description="Take more steps for bolder and more varied shapes",
-        default=Options.steps,
-        min=1,
+        description="Take more steps for bolder and more varied shapes. Zero is the model's own number",
+        min=0,
         soft_max=30,
         max=MAX_STEPS,
     )
@@ -75,7 +74,7 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
 def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
     return Options(
         seed=settings["seed"],
-        steps=settings["steps"],
+        steps=settings["steps"] or None,
         finished=not settings["complete"],
         smoothing=1 - settings["fidelity"] if settings["use_fidelity"] else None,
         symmetry=None if settings["symmetry"] == "NONE" else settings["symmetry"].lower(),

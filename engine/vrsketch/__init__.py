@@ -52,7 +52,7 @@ def generate(
     **options: Any,
 ) -> Mesh:
     """Make a watertight mesh on a sketch, or on a list of (n, 3) strokes with Z up. See `Options` for the options."""
-    from .generation import load_generator
+    from .loading import load_generator
     from .sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)

@@ -19,6 +19,7 @@ PATH = click.Path(path_type=Path, readable=False)
 up_option = click.option(
     "--up", type=click.Choice(["z", "y"], False), help="The files' up axis.  [default: y for OBJ, else z]"
 )
+steps_option = click.option("--steps", type=int, help="Denoising steps.  [default: 3, or 10 for the paper's model]")
 device_option = click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
 model_option = click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
 
@@ -57,7 +58,7 @@ def main() -> None:
 @click.option("-o", "--out", required=True, type=PATH, help="A mesh file, or a folder for a mesh of each sketch.")
 @format_option(MESH_SUFFIXES)
 @click.option("--seed", default=Options.seed, help="Picks one of the shapes that the sketch allows.")
-@click.option("--steps", default=Options.steps, help="Denoising steps. More give bolder, more varied shapes.")
+@steps_option
 @click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
 @click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
@@ -101,26 +102,39 @@ def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **cho
 
 @main.command()
 @click.argument("sketches", nargs=-1, type=PATH)
+@click.option(
+    "--paper", is_flag=True, help="Also time the paper's model, plain and as we run it. Needs 5 GB of memory."
+)
 @click.option("--repeats", default=7, type=click.IntRange(1))
 @model_option
 @device_option
 @up_option
-def bench(sketches: tuple[Path, ...], repeats: int, model: Path | None, device: str, up: str | None) -> None:
+def bench(
+    sketches: tuple[Path, ...], paper: bool, repeats: int, model: Path | None, device: str, up: str | None
+) -> None:
     """Time each stage from strokes to mesh, warm, on your sketches or on a small and a large one."""
     chosen = {path.stem: read_sketch(path, up) for path in sketches}
     from .bench import standard_sketches, time_stages
 
     generator = _load(model, device)
     click.echo(f"Median milliseconds on {generator.device}, in {str(generator.precision).removeprefix('torch.')}")
-    for name, strokes in (chosen or standard_sketches()).items():
+    chosen = chosen or standard_sketches()
+    totals = {}
+    for name, strokes in chosen.items():
         for quality in ("default", "preview"):
             times = time_stages(generator, strokes, Options(preview=quality == "preview"), repeats)
+            totals[name, quality] = times["Total"] / 1000
             click.echo(f"{name}, {quality}: " + ", ".join(f"{stage.lower()} {ms:.0f}" for stage, ms in times.items()))
+    if paper:
+        from .paper.bench import time_paper
+
+        name = next(iter(chosen))
+        click.echo(time_paper(chosen[name], generator.device).describe(name, totals[name, "default"]))
 
 
 def _load(model: Path | None, device: str) -> "Generator":
-    from .generation import load_generator
     from .hardware import keep_freed_memory
+    from .loading import load_generator
 
     keep_freed_memory()
     return load_generator(model, device)

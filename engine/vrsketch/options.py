@@ -14,7 +14,7 @@ class Options:
     """How a shape is generated.
 
     seed: picks one of the shapes that the sketch allows.
-    steps: DDIM steps. One gives the safest guess, and more give bolder and more varied ones.
+    steps: DDIM steps. One gives the safest guess, and more give bolder ones. None is the model's own number.
     finished: False asks for the parts that have not been drawn yet.
     smoothing: from 0, to follow each stroke closely, to 1, to take them as rough. None judges by the strokes.
     symmetry: an axis along which the shape mirrors, about the middle of the sketch.
@@ -23,7 +23,7 @@ class Options:
     """
 
     seed: int = 0
-    steps: int = 1
+    steps: int | None = None
     finished: bool = True
     smoothing: float | None = None
     symmetry: str | None = None
@@ -34,6 +34,10 @@ class Options:
         _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1))
         if self.symmetry not in (None, *AXES):
             raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
+
+    @property
+    def mirror_axis(self) -> int | None:
+        return AXES.index(self.symmetry) if self.symmetry else None
 
 
 @dataclass(frozen=True)

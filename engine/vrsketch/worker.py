@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from .errors import VRSketchError
-from .generation import load_generator
 from .hardware import choose_device, keep_freed_memory
+from .loading import load_generator
 from .mesh import Mesh
 from .options import Options, Style
 from .protocol import REQUEST, RESULT, fetch, store

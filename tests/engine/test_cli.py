@@ -5,10 +5,10 @@ import zipfile
 
 import numpy as np
 import trimesh
-from geometry import EXAMPLES
 
 import build
 import vrsketch
+from geometry import EXAMPLES
 
 TABLE = EXAMPLES / "table.curves"
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 import trimesh
-from geometry import ours, random_sketch
 
+from geometry import ours, random_sketch
 from vrsketch import VRSketchError, read_mesh, read_sketch, write_mesh, write_sketch
 from vrsketch.formats import sketches, tilt
 

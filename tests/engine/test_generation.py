@@ -1,16 +1,17 @@
 import subprocess
 import sys
+from itertools import pairwise
 
 import numpy as np
 import pytest
 import torch
-from first_minute import SKETCHES
-from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from scipy import ndimage
 
 import vrsketch
-from vrsketch import Options, Sketch, VRSketchError, generation, worker
-from vrsketch.generation import load_generator
+from first_minute import SKETCHES
+from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
+from vrsketch import Options, Sketch, VRSketchError, worker
+from vrsketch.loading import load_generator
 from vrsketch.meshing import Pieces, extract_surface
 from vrsketch.model.prompt import PromptBatch, make_prompt
 from vrsketch.sampling import ddim
@@ -63,7 +64,7 @@ def test_units_and_position_do_not_matter(chair, chair_mesh, scale, offset):
 
 
 def test_sampling_density_does_not_matter(chair, chair_mesh):
-    dense = [np.concatenate([np.linspace(a, b, 7) for a, b in zip(s, s[1:], strict=False)]) for s in chair.strokes]
+    dense = [np.concatenate([np.linspace(a, b, 7) for a, b in pairwise(s)]) for s in chair.strokes]
     assert distance(vrsketch.generate(dense).vertices, chair_mesh).max() < 0.004
 
 
@@ -108,7 +109,8 @@ def test_a_small_box_refines_as_a_large_one(chair):
 
 def test_ddim_follows_the_exact_flow_of_a_gaussian():
     noise = torch.linspace(-2, 2, 5)
-    result = ddim(lambda x, sigma: x * 4 / (4 + sigma**2), noise, np.geomspace(200, 0.01, 800).tolist())
+    sigmas = np.geomspace(200, 0.01, 800).tolist()
+    result = ddim(lambda x, step: x * 4 / (4 + sigmas[step] ** 2), 200 * noise, sigmas)
     torch.testing.assert_close(result, 2 * noise, rtol=0.01, atol=1e-6)
 
 
@@ -147,7 +149,7 @@ def test_a_failing_gpu_falls_back_to_the_cpu(chair, monkeypatch):
     def load(model, device):
         if device != "cpu":
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return generation.load_generator(model, device)
+        return load_generator(model, device)
 
     replies = []
     monkeypatch.setattr(worker, "choose_device", torch.device)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from geometry import random_sketch
 
+from geometry import random_sketch
 from vrsketch import Sketch, VRSketchError
 from vrsketch.chains import chain_edges
 from vrsketch.model.prompt import MAX_TOKENS, make_prompt

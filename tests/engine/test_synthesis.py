@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 import trimesh
-from geometry import distance, ours, random_sketch
 from scipy.spatial import KDTree
 
+from geometry import distance, ours, random_sketch
 from vrsketch import Mesh, Sketch, VRSketchError, read_mesh, sketch_mesh
 from vrsketch.synthesis.fitting import cull_straight_points, merge_ends
 from vrsketch.synthesis.ordering import depth_first

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import torch
 import trimesh
-from geometry import distance, ours, solid
 from scipy.ndimage import map_coordinates
 
+from geometry import distance, ours, solid
 from vrsketch import Mesh, Sketch, write_sketch
 from vrsketch.model.grids import COARSE, FINE, to_cells
 from vrsketch.synthesis.surface import Surface

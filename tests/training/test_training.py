@@ -7,12 +7,12 @@ import time
 import numpy as np
 import pytest
 import torch
-from first_minute import SKETCHES
-from geometry import solid
 from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import vrsketch
+from first_minute import SKETCHES
+from geometry import solid
 from vrsketch.model.network import Architecture, Network
 from vrsketch.model.prompt import PromptBatch, make_prompt
 from vrsketch_training.run import RunFolder
@@ -71,7 +71,7 @@ def test_a_fine_tuned_run_is_a_model_that_can_be_compared(command, data, tmp_pat
     rows = json.loads((tmp_path / "scores/scores.json").read_text())
     f = {(row["model"], row["fraction"], row["category"]): row["scores"]["f"] for row in rows}
     assert len(f) == 12 and f["default", 0.3, "all"] < f["default", 1, "all"] > 75
-    assert Image.open(tmp_path / "scores/model-2-at-30.png").size == (3 * 192, 3 * 192)
+    assert Image.open(tmp_path / "scores/trial-3.png").size == (3 * 192, 3 * 192)
 
 
 @pytest.mark.parametrize(
@@ -100,5 +100,6 @@ def test_the_shipped_model_meets_its_targets_and_the_benchmarks_scorer_agrees(co
     surfaces = np.load(benchmark / "surfaces.npz")
     np.savez(tmp_path / "few.npz", **{name: surfaces[name] for name in surfaces if name.startswith("airplane")})
     command("evaluate", benchmark / "traced", "--surfaces", tmp_path / "few.npz", "-o", tmp_path)
-    for name, score in json.loads((tmp_path / "scores.json").read_text())[0]["scores"].items():
-        assert score == pytest.approx(theirs["airplane"][name], abs=0.05)
+    scores = json.loads((tmp_path / "scores.json").read_text())[0]["scores"]
+    for name in ("f", "cd", "normals", "watertight", "one_piece"):
+        assert scores[name] == pytest.approx(theirs["airplane"][name], abs=0.05)

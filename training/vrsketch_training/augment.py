@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial.transform import Rotation
 
-from vrsketch.arrays import Array
+from vrsketch.arrays import Array, unit
 from vrsketch.sketch import Sketch
 from vrsketch.synthesis.hand import add_hand_error
 from vrsketch.synthesis.ordering import depth_first
@@ -75,7 +75,12 @@ def reorder(sketch: Sketch, rng: np.random.Generator) -> Sketch:
 
 def first_part(sketch: Sketch, fraction: float) -> Sketch:
     """The sketch as it stood when this fraction of its length was drawn."""
-    return sketch.keep(sketch.travel <= fraction * sketch.travel[-1])
+    end = fraction * sketch.travel[-1]
+    # The first point past the end is drawn back onto it, so that a sparse stroke is cut where it should be.
+    last = min(int(np.searchsorted(sketch.travel, end, "right")), len(sketch.points) - 1)
+    points = sketch.points.copy()
+    points[last] -= unit(sketch.steps[last]) * max(sketch.travel[last] - end, 0)
+    return sketch.moved(points).keep(np.arange(len(points)) <= last)
 
 
 def swap_strokes(sketch: Sketch, rng: np.random.Generator, share: float = 0.2) -> Sketch:

@@ -12,7 +12,7 @@ from vrsketch.arrays import Array, unit
 from vrsketch.formats import READABLE_SKETCHES
 
 from . import augment
-from .dataset import DataSet
+from .dataset import Shapes
 from .metrics import sample_surface
 from .procedural.dice import Dice
 from .procedural.drawing import Draughtsman
@@ -30,6 +30,8 @@ class Case:
     sketch: Sketch
     surface: Array
     picture: Callable[[], Mesh]
+    # For the authors' data: the sketch file's units in one of ours, in which the paper's model simplifies it.
+    units: float | None = None
 
 
 def procedural_cases() -> Iterator[Case]:
@@ -43,12 +45,17 @@ def procedural_cases() -> Iterator[Case]:
             yield Case(f"{family.__name__}-{index}", family.__name__, sketch, surface, shape.field.mesh)
 
 
-def dataset_cases(data: DataSet, split: str) -> Iterator[Case]:
+def dataset_cases(data: Shapes, split: str) -> Iterator[Case]:
     """Each shape's first sketch. A shape's category is its first folder."""
     for name in data.names(split):
         entry = data.load(name)
         yield Case(
-            name, name.split("/")[0] if "/" in name else "all", entry.sketches[0], entry.surface, entry.field.mesh
+            name,
+            name.split("/")[0] if "/" in name else "all",
+            entry.sketches[0],
+            entry.surface,
+            entry.field.mesh,
+            entry.units,
         )
 
 

@@ -34,13 +34,18 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
 @click.command()
 @click.argument("data", required=False, type=PATH)
 @click.option("-o", "--out", required=True, type=PATH, help="The run's folder. The same command resumes it.")
+@click.option(
+    "--preset", type=click.Choice(["default", "paper-vqvae", "paper"]), default="default", help="Which model."
+)
 @click.option("--init", help="Fine-tune this model or run, or 'default' for the shipped model.")
-@click.option("--steps", type=COUNT, help="The run's length.  [default: 10000, or 500 with --init]")
+@click.option("--steps", type=COUNT, help="The run's length.  [default: 10000, or 500 to fine-tune our model]")
 @click.option("--minutes", type=POSITIVE, help="Save and stop after this long.")
 @click.option("--procedural", type=click.FloatRange(0, 1), default=0.0, help="Share of procedural shapes beside DATA.")
 @click.option("--size", type=click.Choice(["tiny", "default", "large"]), default="default", help="Without --init.")
-@click.option("--rate", type=POSITIVE, help="The peak learning rate.  [default: 0.01, or 0.002 with --init]")
-@click.option("--batch-size", type=COUNT, help="For each process.  [default: 6 on a CPU, 48 on a GPU]")
+@click.option(
+    "--rate", type=POSITIVE, help="The peak learning rate.  [default: 0.01, 0.002 with --init, 1e-4 for the paper]"
+)
+@click.option("--batch-size", type=COUNT, help="A process's.  [default: 6 on a CPU, 48 on a GPU, paper 16]")
 @click.option("--workers", type=click.IntRange(0), help="Processes that make data.  [default: 0 on a CPU, else all]")
 @click.option("--save-seconds", type=click.FloatRange(0), default=60, help="The time between checkpoints.")
 @click.option("--seed", default=0, type=click.IntRange(0))
@@ -62,10 +67,11 @@ def train(data: Path | None, out: Path, init: str | None, steps: int | None, rat
         data=str(data.resolve()) if data else None,
         procedural_share=procedural if data else 1.0,
         init=init if init in (None, "default") else str(Path(init or "").resolve()),
-        rate=rate or (0.002 if init else 0.01),
-        **{name: given.pop(name) for name in ("size", "seed", "sketch_as", "augment")},
+        rate=rate or (1e-4 if given["preset"] != "default" else 0.002 if init else 0.01),
+        **{name: given.pop(name) for name in ("preset", "size", "seed", "sketch_as", "augment")},
     )
-    budget = Budget(steps or (500 if init else 10_000), **given)
+    fine_tuning = init and recipe.preset == "default"
+    budget = Budget(steps or (500 if fine_tuning else 10_000), **given)
     step = train_model(out, recipe, budget)
     click.echo(f"{out}: step {step} of {budget.steps}" + (". Run this again to go on" if step < budget.steps else ""))
 
@@ -85,7 +91,7 @@ def train(data: Path | None, out: Path, init: str | None, steps: int | None, rat
 @click.option("--split", type=click.Choice(["validation", "train", "all"]), default="validation")
 @click.option("--surfaces", type=PATH, help="An .npz of true surfaces. DATA is then a folder of sketches.")
 @click.option("--seed", default=Options.seed)
-@click.option("--steps", default=Options.steps, help="Denoising steps.")
+@click.option("--steps", type=COUNT, multiple=True, help="Denoising steps. Repeat it for several.")
 @click.option("--finished/--unfinished", default=Options.finished, help="What the model is told of the sketches.")
 @device_option
 @up_option
@@ -94,6 +100,7 @@ def evaluate(
     out: Path | None,
     models: tuple[str, ...],
     fractions: tuple[float, ...],
+    steps: tuple[int, ...],
     split: str,
     surfaces: Path | None,
     device: str,
@@ -104,13 +111,14 @@ def evaluate(
     from vrsketch.hardware import keep_freed_memory
 
     from .cases import dataset_cases, procedural_cases, surface_cases
-    from .dataset import DataSet
-    from .evaluation import evaluate_models, format_table
+    from .dataset import open_shapes
+    from .evaluation import Trial, evaluate_models, format_table
 
     def cases() -> Any:
         if surfaces:
             return surface_cases(data or Path(), surfaces, up)
-        return dataset_cases(DataSet(data), split) if data else procedural_cases()
+        return dataset_cases(open_shapes(data), split) if data else procedural_cases()
 
     keep_freed_memory()
-    click.echo(format_table(evaluate_models(cases, models, fractions, Options(**choices), device, out)))
+    trials = [Trial(model, count, share) for model in models for count in steps or [None] for share in fractions]
+    click.echo(format_table(evaluate_models(cases, trials, Options(**choices), device, out)))

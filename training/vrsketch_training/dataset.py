@@ -7,6 +7,7 @@ import io
 import json
 import zipfile
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,9 @@ class Entry:
     surface: Array
     sketches: list[Sketch]
     by_hand: bool
+    # Only for the authors' data: their own volume, and the first sketch's units in one of ours.
+    volume: Array | None = None
+    units: float | None = None
 
     def save(self, path: Path, source: str) -> None:
         """`source` identifies what the entry was made from."""
@@ -56,7 +60,46 @@ def is_validation(name: str) -> bool:
     return int.from_bytes(hashlib.sha256(name.encode(errors="replace")).digest()[:4]) < VALIDATION_SHARE * 2**32
 
 
-class DataSet:
+class Shapes(ABC):
+    """Named shapes with sketches, read from disk one at a time."""
+
+    path: Path
+
+    @abstractmethod
+    def all_names(self) -> list[str]: ...
+
+    @abstractmethod
+    def is_validation(self, name: str) -> bool: ...
+
+    @abstractmethod
+    def load(self, name: str) -> Entry: ...
+
+    def names(self, split: str = "all") -> list[str]:
+        """`split` is train, validation or all. A set with only one of the splits gives that for either."""
+        names = self.all_names()
+        if not names:
+            raise VRSketchError(f"{self.path} has no shapes")
+        return [
+            name for name in names if split == "all" or self.is_validation(name) == (split == "validation")
+        ] or names
+
+    def pairs(self, split: str, rng: np.random.Generator, per_visit: int) -> Iterator[Pair]:
+        """Go through the shapes in a new order each time round, for ever, with one in memory at a time."""
+        names = self.names(split)
+        while True:
+            for index in rng.permutation(len(names)):
+                entry = self.load(names[index])
+                for choice in rng.integers(len(entry.sketches), size=per_visit):
+                    yield Pair(entry.field, entry.sketches[choice].resample(0.03), entry.by_hand, entry.volume)
+
+
+def open_shapes(path: Path) -> Shapes:
+    from .authors_data import AuthorsData
+
+    return AuthorsData(path) if (path / "sketch").is_dir() and (path / "sdf").is_dir() else DataSet(path)
+
+
+class DataSet(Shapes):
     """Shapes are named by their mesh's path in the source folder, such as `chair/tall.obj`."""
 
     def __init__(self, path: Path) -> None:
@@ -80,13 +123,12 @@ class DataSet:
     def file(self, name: str) -> Path:
         return self.path / "shapes" / f"{name}.npz"
 
-    def names(self, split: str = "all") -> list[str]:
-        """`split` is train, validation or all. A set too small to have both splits gives all its shapes for either."""
+    def all_names(self) -> list[str]:
         root = self.path / "shapes"
-        names = sorted(file.relative_to(root).as_posix().removesuffix(".npz") for file in root.rglob("*.npz"))
-        if not names:
-            raise VRSketchError(f"{self.path} has no shapes")
-        return [name for name in names if split == "all" or is_validation(name) == (split == "validation")] or names
+        return sorted(file.relative_to(root).as_posix().removesuffix(".npz") for file in root.rglob("*.npz"))
+
+    def is_validation(self, name: str) -> bool:
+        return is_validation(name)
 
     def source(self, name: str) -> str | None:
         """What the stored entry was made from, or None if there is no readable one."""
@@ -102,15 +144,6 @@ class DataSet:
         joined = Sketch(points.astype(np.float64), counts)
         sketches = [joined.take(part) for part in np.split(np.arange(len(joined)), np.cumsum(strokes)[:-1])]
         return Entry(Field(values * np.float32(BAND / 127), origin), surface, sketches, bool(by_hand))
-
-    def pairs(self, split: str, rng: np.random.Generator, per_visit: int) -> Iterator[Pair]:
-        """Go through the shapes in a new order each time round, for ever, with one in memory at a time."""
-        names = self.names(split)
-        while True:
-            for index in rng.permutation(len(names)):
-                entry = self.load(names[index])
-                for choice in rng.integers(len(entry.sketches), size=per_visit):
-                    yield Pair(entry.field, entry.sketches[choice].resample(0.03), entry.by_hand)
 
     def _read(self, name: str, *keys: str) -> list[Array]:
         try:

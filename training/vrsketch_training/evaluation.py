@@ -2,9 +2,10 @@
 
 import io
 import json
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,9 @@ from tqdm import tqdm
 
 from vrsketch import Mesh, Options, Sketch, VRSketchError
 from vrsketch.files import write_atomically
-from vrsketch.generation import Generator, load_generator
+from vrsketch.generation import Generator
+from vrsketch.loading import load_generator
+from vrsketch.paper.generator import PaperGenerator
 
 from .augment import first_part
 from .cases import Case
@@ -25,20 +28,37 @@ NOTHING = Mesh(np.zeros((0, 3)), np.zeros((0, 3), dtype=np.int64))
 
 
 @dataclass(frozen=True)
-class Row:
+class Trial:
     model: str
+    steps: int | None
+    fraction: float
+
+
+@dataclass(frozen=True)
+class Row:
+    trial: int
+    model: str
+    steps: int | None
     fraction: float
     category: str
     count: int
     scores: dict[str, float]
 
 
-def attempt(generator: Generator, sketch: Sketch, options: Options) -> Mesh:
+def attempt(generate: Callable[[Sketch, Options], Mesh], sketch: Sketch, options: Options) -> Mesh:
     """A young model may find no shape at all, which is a result like any other."""
     try:
-        return generator.generate(sketch, options)
+        return generate(sketch, options)
     except VRSketchError:
         return NOTHING
+
+
+def _result(generator: Generator, sketch: Sketch, options: Options, units: float | None) -> Mesh:
+    """On the authors' data their model runs just as they run it, so that the figures can be set beside theirs."""
+    if not (units and isinstance(generator, PaperGenerator)):
+        return attempt(generator.generate, sketch, options)
+    mesh = attempt(generator.generate_as_released, sketch.moved(sketch.points * units), options)
+    return Mesh(mesh.vertices / units, mesh.faces)
 
 
 def compare(sketch: Sketch, result: Mesh, truth: Mesh) -> list[Image.Image]:
@@ -47,35 +67,28 @@ def compare(sketch: Sketch, result: Mesh, truth: Mesh) -> list[Image.Image]:
 
 
 def evaluate_models(
-    cases: Callable[[], Iterable[Case]],
-    models: Sequence[str],
-    fractions: Sequence[float],
-    options: Options,
-    device: str,
-    out: Path | None,
+    cases: Callable[[], Iterable[Case]], trials: Sequence[Trial], options: Options, device: str, out: Path | None
 ) -> list[Row]:
-    """With `out`, also write the rows and a contact sheet for each model and fraction."""
+    """With `out`, also write the rows, and a contact sheet for each trial."""
     rows = []
-    for number, model in enumerate(models, 1):
-        generator = load_generator(model, device)
-        for fraction in fractions:
-            groups, columns = defaultdict(list), list[list[Image.Image]]()
-            for case in tqdm(cases(), f"{model} at {fraction:.0%}", unit="shape", leave=False):
-                sketch = first_part(case.sketch.resample(case.sketch.travel[-1] / 5000), fraction)
-                sketch = case.sketch if fraction == 1 else sketch
-                mesh = attempt(generator, sketch, options)
-                scores = score_mesh(mesh, case.surface) if len(mesh.faces) else NO_MESH
-                for group in dict.fromkeys(("all", case.category)):
-                    groups[group].append(scores)
-                if out and len(columns) < MAX_PICTURED:
-                    columns.append(compare(sketch, mesh, case.picture()))
-            for group, found in groups.items():
-                means = {key: float(np.mean([scores[key] for scores in found])) for key in NO_MESH}
-                rows.append(Row(model, fraction, group, len(found), means))
-            if out:
-                save_picture(contact_sheet(columns, 10), out / f"model-{number}-at-{round(100 * fraction)}.png")
-    if out:
-        write_atomically(out / "scores.json", json.dumps([asdict(row) for row in rows], indent=1).encode())
+    for number, trial in enumerate(trials, 1):
+        generator = load_generator(trial.model, device)
+        groups, columns = defaultdict(list), list[list[Image.Image]]()
+        for case in tqdm(cases(), f"{number} of {len(trials)}", unit="shape", leave=False):
+            sketch, start = first_part(case.sketch, trial.fraction), time.perf_counter()
+            mesh = _result(generator, sketch, replace(options, steps=trial.steps), case.units)
+            seconds = {"seconds": time.perf_counter() - start}
+            scores = (score_mesh(mesh, case.surface) if len(mesh.faces) else NO_MESH) | seconds
+            for group in dict.fromkeys(("all", case.category)):
+                groups[group].append(scores)
+            if out and len(columns) < MAX_PICTURED:
+                columns.append(compare(sketch, mesh, case.picture()))
+        for group, found in groups.items():
+            means = {key: float(np.mean([scores[key] for scores in found])) for key in found[0]}
+            rows.append(Row(number, trial.model, trial.steps, trial.fraction, group, len(found), means))
+        if out:
+            save_picture(contact_sheet(columns, 10), out / f"trial-{number}.png")
+            write_atomically(out / "scores.json", json.dumps([asdict(row) for row in rows], indent=1).encode())
     return rows
 
 
@@ -86,9 +99,14 @@ def save_picture(picture: Image.Image, path: Path) -> None:
 
 
 def format_table(rows: list[Row]) -> str:
-    table = [["model", "given", "category", "n", *NO_MESH]]
+    table = [["trial", "model", "steps", "given", "category", "n", *rows[0].scores]]
     for row in rows:
-        scores = (f"{score:.1f}" for score in row.scores.values())
-        table.append([row.model, f"{row.fraction:.0%}", row.category, str(row.count), *scores])
+        scores = (f"{score:.2f}" for score in row.scores.values())
+        table.append(
+            [
+                *map(str, (row.trial, row.model, row.steps or "", f"{row.fraction:.0%}", row.category, row.count)),
+                *scores,
+            ]
+        )
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return "\n".join("  ".join(cell.rjust(width) for cell, width in zip(line, widths, strict=True)) for line in table)

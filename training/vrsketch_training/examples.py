@@ -38,6 +38,8 @@ class Pair:
     field: Field
     sketch: Sketch
     by_hand: bool = False
+    # The shape as the paper's model takes it, where the data has that.
+    volume: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,9 @@ class Batch:
             torch.from_numpy(np.stack([example.fine for example in examples], axis=1)),
             torch.from_numpy(np.stack([example.corners for example in examples], axis=1)),
         )
+
+    def __len__(self) -> int:
+        return len(self.coarse)
 
     def to(self, device: torch.device) -> Batch:
         coarse, fine = (field.to(device).float() for field in (self.coarse, self.fine))

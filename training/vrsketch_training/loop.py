@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 import torch.distributed as dist
@@ -17,18 +17,21 @@ from tqdm import tqdm
 
 from vrsketch.errors import VRSketchError
 from vrsketch.hardware import choose_device
-from vrsketch.model.weights import FILE_IN_RUN, save_network
+from vrsketch.loading import FILE_IN_RUN, save_network
 
-from .dataset import DataSet
-from .examples import Batch
+from .dataset import open_shapes
 from .learner import Learner
+from .method import Method, ShippedMethod
 from .monitor import Monitor
+from .paper_method import PaperMethod
 from .run import Recipe, RunFolder
 from .stream import BatchStream
 
 T = TypeVar("T")
 STEPS_PER_REPORT = 10
-VALIDATIONS = 10
+VALIDATIONS, FEWEST_STEPS_BETWEEN_VALIDATIONS = 10, 100
+# Procedural shapes never repeat, so their epoch is as long as the paper's.
+PROCEDURAL_EPOCH = 20_838
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,13 @@ class Budget:
 def train_model(path: Path, recipe: Recipe, budget: Budget) -> int:
     """Train until the last step or the time limit, from the folder's checkpoint if it has one. Returns the step."""
     deadline = time.monotonic() + 60 * (budget.minutes or math.inf)
-    if recipe.data:
-        DataSet(Path(recipe.data)).names()
+    method = (ShippedMethod if recipe.preset == "default" else PaperMethod)(recipe)
+    epoch = len(open_shapes(Path(recipe.data)).names("train")) if recipe.data else PROCEDURAL_EPOCH
     folder, rank = RunFolder(path), int(os.environ.get("RANK", "0"))
     with ExitStack() as cleanup:
         device = _join_processes(choose_device(budget.device), cleanup)
-        learner = Learner(recipe, device)
+        batch_size = budget.batch_size or method.loading(device.type == "cpu")[0]
+        learner = Learner(method, device, math.ceil(epoch / batch_size / int(os.environ.get("WORLD_SIZE", "1"))))
         if rank == 0:
             folder.claim(recipe)
             cleanup.callback(folder.release)
@@ -59,8 +63,8 @@ def train_model(path: Path, recipe: Recipe, budget: Budget) -> int:
         if state := _from_first_process(folder.load() if rank == 0 else None):
             learner.restore(state)
         torch.manual_seed(hash((recipe.seed, rank, learner.step)))
-        batches = _batches(recipe, budget, device, (recipe.seed, rank, learner.step))
-        monitor = Monitor(path, recipe, learner.step) if rank == 0 else None
+        batches = _batches(method, batch_size, budget, device, (recipe.seed, rank, learner.step))
+        monitor = Monitor(path, method, learner.step) if rank == 0 else None
         bar = cleanup.enter_context(tqdm(total=budget.steps, initial=learner.step, unit="step", disable=rank > 0))
         saved, done = time.monotonic(), learner.step >= budget.steps
         while not done:
@@ -76,7 +80,8 @@ def train_model(path: Path, recipe: Recipe, budget: Budget) -> int:
                     save_network(learner.average, path / FILE_IN_RUN)
                     folder.save(learner.state())
                     saved = time.monotonic()
-                if done or learner.step * VALIDATIONS // budget.steps > before * VALIDATIONS // budget.steps:
+                every = max(budget.steps // VALIDATIONS, FEWEST_STEPS_BETWEEN_VALIDATIONS)
+                if done or before == 0 or learner.step // every > before // every:
                     monitor.validate(learner)
         return learner.step
 
@@ -99,23 +104,23 @@ def _from_first_process(value: T) -> T:
     return values[0]
 
 
-def _batches(recipe: Recipe, budget: Budget, device: torch.device, seed: tuple[int, ...]) -> Iterator[Batch]:
+def _batches(method: Method, size: int, budget: Budget, device: torch.device, seed: tuple[int, ...]) -> Iterator[Any]:
     """A CPU makes its own data, as it has no core to spare. A GPU is fed by all other cores, and reuses more."""
     on_cpu = device.type == "cpu"
     spare_cores = max((os.cpu_count() or 2) // int(os.environ.get("LOCAL_WORLD_SIZE", "1")) - 1, 1)
     workers = budget.workers if budget.workers is not None else 0 if on_cpu else spare_cores
-    stream = BatchStream(recipe, seed, budget.batch_size or (6 if on_cpu else 48), echo=1.5 if on_cpu else 4)
+    stream = BatchStream(method, seed, size, echo=method.loading(on_cpu)[1])
     return iter(DataLoader(stream, batch_size=None, num_workers=workers))
 
 
-def _take_steps(learner: Learner, batches: Iterator[Batch], steps: int) -> dict[str, float]:
+def _take_steps(learner: Learner, batches: Iterator[Any], steps: int) -> dict[str, float]:
     """Take the steps up to the next report, and make that report."""
     start = ready = time.monotonic()
     waited, samples, losses = 0.0, 0, []
     for batch in islice(batches, min(STEPS_PER_REPORT, steps - learner.step)):
         waited += time.monotonic() - ready
         losses.append(learner.learn(batch, steps))
-        samples += len(batch.coarse) * int(os.environ.get("WORLD_SIZE", "1"))
+        samples += len(batch) * int(os.environ.get("WORLD_SIZE", "1"))
         ready = time.monotonic()
     report = {f"loss/{name}": torch.stack([row[name] for row in losses]).mean().item() for name in losses[0]}
     if not all(weight.isfinite().all() for weight in learner.average.parameters()):

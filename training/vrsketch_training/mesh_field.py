@@ -26,7 +26,7 @@ def mesh_field(surface: Surface) -> Field:
     nodes = np.argwhere(near) * CELL + origin
     squared, _, closest = igl.point_mesh_squared_distance(nodes, vertices, faces)
     distance[near] = np.sqrt(squared)
-    winding = igl.fast_winding_number(vertices, faces, np.concatenate([coarse, nodes]))
+    winding = igl.fast_winding_number(vertices, _oriented(faces), np.concatenate([coarse, nodes]))
     inside = np.abs(_refined(winding[: len(coarse)], coarse_shape, shape)) > 0.5
     inside[near] = np.abs(winding[len(coarse) :]) > 0.5
 
@@ -44,6 +44,14 @@ def mesh_field(surface: Surface) -> Field:
     values[near] = np.where(solid[nodes_at(closest)], values[near], np.minimum(values[near], distance[near] - THINNEST))
     erase_inner_walls(values)
     return Field(values.clip(-BAND, BAND), origin)
+
+
+def _oriented(faces: Array) -> Array:
+    """Wind each connected patch the way that most of its faces are wound."""
+    oriented, patch = igl.bfs_orient(faces)
+    patch = patch.ravel()
+    mostly_turned = np.bincount(patch, (oriented != faces).any(axis=1)) > np.bincount(patch) / 2
+    return np.where(mostly_turned[patch, None], oriented[:, ::-1], oriented)
 
 
 def _refined(values: Array, coarse_shape: list[int], shape: tuple[int, ...]) -> Array:

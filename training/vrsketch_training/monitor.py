@@ -8,16 +8,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from vrsketch import Options
-from vrsketch.generation import Generator
 from vrsketch.hardware import computing_in
 
-from .evaluation import attempt, compare, save_picture
-from .examples import Batch, make_example
+from .evaluation import compare, save_picture
 from .learner import Learner
-from .objective import Objective
+from .method import Method
 from .rendering import contact_sheet
-from .run import Recipe
 from .stream import mixed_pairs
 
 VALIDATION_BATCHES, BATCH_SIZE, PICTURES = 4, 8, 6
@@ -26,17 +22,17 @@ VALIDATION_BATCHES, BATCH_SIZE, PICTURES = 4, 8, 6
 class Monitor:
     """Writes `stats.jsonl` and `samples.png`, and the same for TensorBoard where that is installed."""
 
-    def __init__(self, folder: Path, recipe: Recipe, step: int) -> None:
+    def __init__(self, folder: Path, method: Method, step: int) -> None:
         self.folder, self.board = folder, None
         if find_spec("tensorboard"):
             from torch.utils.tensorboard import SummaryWriter
 
             self.board = SummaryWriter(str(folder / "tensorboard"), purge_step=step + 1)
         rng = np.random.default_rng(2**40)
-        pairs = mixed_pairs(recipe, "validation", rng, 1)
+        pairs = mixed_pairs(method.recipe, "validation", rng, 1)
         self.pictured = list(islice(pairs, PICTURES))
-        examples = (make_example(pair, rng, paper_augmentations=False) for pair in pairs)
-        self.batches = [Batch.of(list(islice(examples, BATCH_SIZE))) for _ in range(VALIDATION_BATCHES)]
+        examples = (method.example(pair, rng, False) for pair in pairs)
+        self.batches = [method.batch(list(islice(examples, BATCH_SIZE)), rng) for _ in range(VALIDATION_BATCHES)]
 
     def record(self, step: int, values: dict[str, float]) -> None:
         with (self.folder / "stats.jsonl").open("a") as file:
@@ -47,19 +43,14 @@ class Monitor:
 
     def validate(self, learner: Learner) -> None:
         """Score the averaged weights, with the same examples and the same noise each time."""
-        objective, device = Objective(learner.average), learner.device
+        objective, device = learner.method.objective(learner.average), learner.device
         noise = torch.Generator(device).manual_seed(0)
         with torch.no_grad(), computing_in(learner.precision, device):
             losses = [objective(batch.to(device), noise) for batch in self.batches]
         means = {f"validation/{name}": sum(row[name].item() for row in losses) / len(losses) for name in losses[0]}
         self.record(learner.step, means)
-        generator = Generator(learner.average, device)
-        sheet = contact_sheet(
-            [
-                compare(p.sketch, attempt(generator, p.sketch, Options(preview=True)), p.field.mesh())
-                for p in self.pictured
-            ]
-        )
+        samples = [(pair, learner.method.sample(learner.average, pair, device)) for pair in self.pictured]
+        sheet = contact_sheet([compare(pair.sketch, mesh, pair.field.mesh()) for pair, mesh in samples])
         save_picture(sheet, self.folder / "samples.png")
         if self.board:
             self.board.add_image("samples", np.asarray(sheet), learner.step, dataformats="HWC")

@@ -19,6 +19,7 @@ FORMAT_VERSION = 1
 class Recipe:
     """What makes a run the run that it is. Its length, batch size and hardware may change when it resumes."""
 
+    preset: str = "default"
     data: str | None = None
     procedural_share: float = 1.0
     init: str | None = None

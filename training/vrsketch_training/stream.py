@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from torch.utils.data import IterableDataset, get_worker_info
 
-from .dataset import DataSet
-from .examples import Batch, Example, Pair, make_example
+from .dataset import open_shapes
+from .examples import Pair
+from .method import Method
 from .procedural.dice import Dice
 from .procedural.drawing import Draughtsman
 from .procedural.shapes import random_shape
@@ -17,7 +19,6 @@ from .run import Recipe
 
 SKETCHES_PER_SHAPE = 3
 POOL_SIZE = 1500
-BOXES_PER_SAMPLE = 2
 
 
 def procedural_pairs(rng: np.random.Generator, per_shape: int) -> Iterator[Pair]:
@@ -31,30 +32,32 @@ def procedural_pairs(rng: np.random.Generator, per_shape: int) -> Iterator[Pair]
 
 def mixed_pairs(recipe: Recipe, split: str, rng: np.random.Generator, per_shape: int) -> Iterator[Pair]:
     procedural = procedural_pairs(rng, per_shape)
-    stored = procedural if recipe.data is None else DataSet(Path(recipe.data)).pairs(split, rng, per_shape)
+    stored = procedural if recipe.data is None else open_shapes(Path(recipe.data)).pairs(split, rng, per_shape)
     while True:
         yield next(procedural if rng.random() < recipe.procedural_share else stored)
 
 
 @dataclass
-class BatchStream(IterableDataset[Batch]):
-    """Examples wait in a pool, which mixes them. Each is used `echo` times on average, mirrored anew."""
+class BatchStream(IterableDataset[Any]):
+    """Examples wait in a pool, which mixes them. Each is used `echo` times on average."""
 
-    recipe: Recipe
+    method: Method
     seed: tuple[int, ...]
     batch_size: int
     echo: float
 
-    def __iter__(self) -> Iterator[Batch]:
+    def __iter__(self) -> Iterator[Any]:
         worker = get_worker_info()
         rng = np.random.default_rng([*self.seed, worker.id if worker else 0])
-        pairs = mixed_pairs(self.recipe, "train", rng, SKETCHES_PER_SHAPE)
+        pairs = mixed_pairs(self.method.recipe, "train", rng, SKETCHES_PER_SHAPE)
         capacity = max(POOL_SIZE // (worker.num_workers if worker else 1), 4 * self.batch_size)
-        pool: list[tuple[Example, int]] = []
+        pool: list[tuple[Any, int]] = []
         for batches in count():
             # The pool starts small, so that training starts at once.
             while len(pool) < min(capacity, (4 + batches // 2) * self.batch_size):
-                pool.append((make_example(next(pairs), rng, self.recipe.augment), int(self.echo + rng.random())))
+                pool.append(
+                    (self.method.example(next(pairs), rng, self.method.recipe.augment), int(self.echo + rng.random()))
+                )
             taken = [pool.pop(rng.integers(len(pool))) for _ in range(self.batch_size)]
             pool += [(example, uses - 1) for example, uses in taken if uses > 1]
-            yield Batch.of([example.view(rng, BOXES_PER_SAMPLE) for example, _ in taken])
+            yield self.method.batch([example for example, _ in taken], rng)

@@ -33,7 +33,7 @@ def new_pencil(context: Context, name: str) -> Object:
 
 
 def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) -> Any:
-    """Append world-space strokes to the active layer's drawing, and return that. `radius` is for a sketch that has none."""
+    """Append world-space strokes to the active layer's drawing, and return that. `radius` is the default."""
     layer = obj.data.layers.active or obj.data.layers.new("Strokes")
     drawing = (layer.current_frame() or layer.frames.new(context.scene.frame_current)).drawing
     matrix, count = layer_matrix(obj, layer), len(sketch.points)

@@ -1,5 +1,6 @@
 """The 3D U-Net that estimates the clean coarse field from a noisy one and the sketch."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -47,7 +48,7 @@ class Level(nn.Module):
 
 
 class Denoiser(nn.Module):
-    def __init__(self, widths: tuple[int, ...], depth: int, token_width: int, features: int) -> None:
+    def __init__(self, widths: Sequence[int], depth: int, token_width: int, features: int) -> None:
         super().__init__()
         outer, middle, inner = widths
         inputs = INK_CHANNELS + 2

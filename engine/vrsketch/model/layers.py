@@ -7,12 +7,22 @@ from torch import Tensor, nn
 
 def sinusoids(values: Tensor, width: int, longest: float = 10_000) -> Tensor:
     """The Transformer's position code, on a new last axis."""
-    angles = values[..., None] * longest ** -torch.linspace(0, 1 - 2 / width, width // 2, device=values.device)
+    frequencies = (longest ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)).float().to(values.device)
+    angles = values[..., None] * frequencies
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(-2)
 
 
 def normalise(x: Tensor) -> Tensor:
     return F.layer_norm(x, x.shape[-1:])
+
+
+def attend(
+    query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None, dropout: float = 0
+) -> Tensor:
+    """Attention on (batch, length, width). `mask` is (batch, keys): which keys count, or their logits' bias."""
+    query, key, value = (part.unflatten(-1, (heads, -1)).transpose(1, 2) for part in (query, key, value))
+    mask = None if mask is None else mask[:, None, None]
+    return F.scaled_dot_product_attention(query, key, value, mask, dropout).transpose(1, 2).flatten(2)
 
 
 class Conv(nn.Conv3d):
@@ -48,10 +58,8 @@ class Attention(nn.Module):
         self.key_value = nn.Linear(context_width, 2 * width)
 
     def forward(self, x: Tensor, context: Tensor, valid: Tensor | None) -> Tensor:
-        parts = (self.query(x), *self.key_value(context).chunk(2, -1))
-        query, key, value = (part.unflatten(-1, (self.heads, -1)).transpose(1, 2) for part in parts)
-        mask = None if valid is None else valid[:, None, None]
-        return self.output(F.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).flatten(2))
+        key, value = self.key_value(context).chunk(2, -1)
+        return self.output(attend(self.query(x), key, value, self.heads, valid))
 
 
 class TransformerBlock(nn.Module):

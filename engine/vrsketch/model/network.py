@@ -1,5 +1,6 @@
 """The three networks as one module, and the settings that size them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import torch
@@ -21,7 +22,7 @@ SIGMA_MIN = 0.8
 class Architecture:
     token_width: int = 64
     token_depth: int = 2
-    widths: tuple[int, ...] = (48, 96, 192)
+    widths: Sequence[int] = (48, 96, 192)
     depth: int = 1
     features: int = 16
     refiner_width: int = 32

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -68,29 +69,36 @@ def _bounded_tokens(sketch: Sketch, hidden: Array) -> Tokens:
 
 
 @dataclass(frozen=True)
-class PromptBatch:
-    """Tokens are padded to (batch, length). The ink is packed, and `owner` names each piece's sketch."""
+class TokenBatch:
+    """Tokens, padded to (batch, length)."""
 
     kind: Tensor
     xyz: Tensor
     stroke: Tensor
     point: Tensor
+
+    @staticmethod
+    def pack(sequences: list[Tokens]) -> TokenBatch:
+        columns = zip(*(vars(tokens).values() for tokens in sequences), strict=True)
+        return TokenBatch(*(pad_sequence([torch.from_numpy(array) for array in column], True) for column in columns))
+
+    def to(self, device: torch.device) -> Self:
+        return replace(self, **{name: tensor.to(device) for name, tensor in vars(self).items()})
+
+
+@dataclass(frozen=True)
+class PromptBatch(TokenBatch):
+    """The ink is packed, and `owner` names each piece's sketch."""
+
     ink: Tensor
     owner: Tensor
     hints: Tensor
 
     @classmethod
     def of(cls, prompts: list[Prompt]) -> PromptBatch:
-        tokens = {
-            field.name: pad_sequence([torch.from_numpy(getattr(p.tokens, field.name)) for p in prompts], True)
-            for field in fields(Tokens)
-        }
         return cls(
-            **tokens,
+            **vars(cls.pack([prompt.tokens for prompt in prompts])),
             ink=torch.from_numpy(np.concatenate([p.ink for p in prompts])),
             owner=torch.repeat_interleave(torch.tensor([len(p.ink) for p in prompts])),
             hints=torch.from_numpy(np.stack([p.hints for p in prompts])),
         )
-
-    def to(self, device: torch.device) -> PromptBatch:
-        return PromptBatch(*(getattr(self, field.name).to(device) for field in fields(self)))

@@ -5,6 +5,7 @@ import importlib
 import bmesh
 import bpy
 import numpy as np
+
 from first_minute import SKETCHES
 
 PACKAGE = "bl_ext.user_default.vrsketch"

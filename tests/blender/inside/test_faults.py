@@ -10,8 +10,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from first_minute import SKETCHES
 from scenes import PACKAGE, TABLE, assert_solid_on, generate, module, pencil, preferences, results, select
+
+from first_minute import SKETCHES
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 

@@ -2,6 +2,7 @@
 
 import signal
 import time
+from itertools import pairwise
 
 import bpy
 import numpy as np
@@ -37,7 +38,7 @@ def call(operator, **properties):
 def draw(points):
     view = rig.view3d()
     region, space = view["region"], view["area"].spaces.active
-    dense = np.concatenate([np.linspace(a, b, 3) for a, b in zip(points, points[1:], strict=False)])
+    dense = np.concatenate([np.linspace(a, b, 3) for a, b in pairwise(points)])
     path = [np.add(location_3d_to_region_2d(region, space.region_3d, p), (region.x, region.y)).tolist() for p in dense]
     yield from event("MOUSEMOVE", "NOTHING", path[0])
     yield from event("LEFTMOUSE", "PRESS", path[0])
@@ -85,7 +86,7 @@ def undo_takes_back_a_stroke_not_a_preview():
     yield from key("Z", ctrl=True)
     yield from settle()
     assert len(seen_strokes()) == 6
-    x, y, z = world_vertices(results()[0]).T
+    _, y, z = world_vertices(results()[0]).T
     assert not ((y < -0.3) & (z < -0.6)).any()
     yield from key("Z", ctrl=True, shift=True)
     yield from settle()

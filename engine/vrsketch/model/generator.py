@@ -1,0 +1,73 @@
+"""Sampling a shape from the shipped model."""
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..field import FineField
+from ..frame import EXTENT
+from ..generation import Generator, Progress
+from ..options import Options
+from ..sampling import ddim
+from ..sketch import Sketch
+from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
+from .network import SIGMA_MAX, Network
+from .prompt import PromptBatch, make_prompt
+
+DEFAULT_STEPS = 3
+SECOND_SIGMA, LAST_SIGMA = 24.0, 5.0
+# Full noise leaves dents on surfaces that no stroke holds in place.
+TEMPERATURE = 0.7
+# The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
+VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
+
+
+class ShippedGenerator(Generator):
+    def __init__(self, network: Network, device: torch.device) -> None:
+        super().__init__(device)
+        self.network = network.to(device)
+
+    def field(self, sketch: Sketch, options: Options, progress: Progress) -> FineField:
+        prompts = PromptBatch.of([make_prompt(sketch, options.finished, options.smoothing)]).to(self.device)
+        views = {axes: _flipped(prompts, axes) for axes in VIEWS[: 1 if options.preview else None]}
+        coarse, features = self._denoise(views, options, progress)
+
+        progress("Refining", 0.4)
+        cells = torch.cat([(coarse > 0.5).nonzero(), to_cells(prompts.ink[:, 0], COARSE).round().long()]).cpu().numpy()
+        low, high = (cells.min(axis=0) - 1).clip(0), (cells.max(axis=0) + 2).clip(max=COARSE)
+        fields = []
+        for axes, view in views.items():
+            corner = torch.from_numpy(np.where(np.isin(range(3), axes), COARSE - high, low)[None]).to(self.device)
+            fine = self.network.refiner(features[axes], view, corner, tuple((high - low).tolist()))
+            fields.append(fine[0].flip(axes))
+        return FineField(_mean(fields).cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
+
+    def _denoise(
+        self, views: dict[tuple[int, ...], PromptBatch], options: Options, progress: Progress
+    ) -> tuple[Tensor, dict[tuple[int, ...], Tensor]]:
+        contexts = {axes: self.network.encode(view) for axes, view in views.items()}
+        sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or DEFAULT_STEPS)[-2::-1].tolist()]
+        features = {}
+
+        def denoise(noisy: Tensor, step: int) -> Tensor:
+            progress("Shaping", 0.1 + 0.3 * step / len(sigmas))
+            level, estimates = noisy.new_full((1,), sigmas[step]), []
+            for axes, context in contexts.items():
+                estimate, features[axes] = self.network.denoiser(noisy.flip(axes)[None], level, context)
+                estimates.append(estimate[0].flip(axes).clamp(0, 2))
+            clean = _mean(estimates)
+            return clean if options.mirror_axis is None else _mean([clean, clean.flip(options.mirror_axis)])
+
+        start = self.noise((COARSE,) * 3, options.seed) * (SIGMA_MAX * TEMPERATURE)
+        return ddim(denoise, start, [*sigmas, 0]), features
+
+
+def _mean(tensors: list[Tensor]) -> Tensor:
+    return sum(tensors[1:], tensors[0]) / len(tensors)
+
+
+def _flipped(prompts: PromptBatch, axes: tuple[int, ...]) -> PromptBatch:
+    sign = prompts.xyz.new_tensor([-1 if axis in axes else 1 for axis in range(3)])
+    return replace(prompts, xyz=prompts.xyz * sign, ink=prompts.ink * sign)

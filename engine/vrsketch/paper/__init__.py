@@ -1,0 +1,1 @@
+"""The model that the authors of "Order Matters" released. Attribute names follow the keys of their checkpoint."""

@@ -1,0 +1,70 @@
+"""Single lines of a sketch, put into its field as round rods."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.cluster.hierarchy import DisjointSet
+
+from .arrays import Array, unit
+from .field import FineField
+from .meshing import Pieces
+from .model.grids import FINE_BAND
+from .sketch import Sketch
+
+# In the model's units.
+THICKEST, CLEARANCE = 0.3, 0.09
+
+
+def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | None:
+    """Where a stroke runs from one piece to another, join them along it, by the shortest such runs."""
+    if np.count_nonzero(pieces.volume > 0) < 2:
+        return None
+    near, vertex = pieces.touching(dense.points)
+    piece = pieces.of_vertex[vertex]
+    crossings = np.flatnonzero((np.diff(piece) != 0) & (np.diff(dense.owners[near]) == 0))
+    joined, paths = DisjointSet(range(len(pieces.volume))), []
+    for at in crossings[np.argsort(np.diff(dense.travel[near])[crossings], kind="stable")]:
+        if joined.merge(piece[at], piece[at + 1]):
+            first, last = pieces.mesh.vertices[vertex[at : at + 2]]
+            paths.append([first, *dense.points[near[at] + 1 : near[at + 1]], last])
+    if not paths:
+        return None
+    points = Sketch.from_strokes(paths).resample(field.cell / 2).points
+    return replace(field, values=np.minimum(field.values, _balls(field, points, 0)))
+
+
+def apply_radii(field: FineField, dense: Sketch) -> FineField:
+    """Give each stroke that stands alone for most of its length the thickness that it was drawn with."""
+    if dense.radii is None:
+        return field
+    alone = _stands_alone(field, dense)
+    is_line = (np.bincount(dense.owners, alone) > dense.counts / 2)[dense.owners] & (dense.radii > 0)
+    if not is_line.any():
+        return field
+    radii = dense.radii.clip(max=THICKEST)
+    field = field.padded(int(radii[is_line].max() / field.cell) + 1)
+    # What the model made of these lines goes first, except where they join the rest.
+    core = is_line & alone & np.roll(alone, 2) & np.roll(alone, -2)
+    cleared = np.maximum(field.values, -_balls(field, dense.points[core], CLEARANCE * 0.7))
+    return replace(field, values=np.minimum(cleared, _balls(field, dense.points[is_line], radii[is_line])))
+
+
+def _stands_alone(field: FineField, dense: Sketch) -> Array:
+    """Which points have nothing but empty space in a ring around the stroke."""
+    along = unit(dense.steps[np.maximum(np.arange(len(dense.points)), dense.starts[dense.owners] + 1)])
+    u = unit(np.cross(along, (0.31, 0.52, 0.8)))
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)[:, None, None]
+    ring = dense.points + CLEARANCE * (np.cos(angles) * u + np.sin(angles) * np.cross(along, u))
+    return np.asarray((field(ring) > 0.3).all(axis=0))
+
+
+def _balls(field: FineField, points: Array, radii: Array | float) -> Array:
+    """The distance to balls at these points, on the field's nodes. None is so small as to fall between the nodes."""
+    values = np.full_like(field.values, np.inf)
+    radii = np.broadcast_to(np.maximum(radii, 1.05 * field.cell), len(points))
+    for at, radius in zip((points - field.origin) / field.cell, radii, strict=True):
+        reach = (radius + FINE_BAND) / field.cell + 1
+        box = tuple(map(slice, *(np.clip(at + side * reach, 0, values.shape).astype(int) for side in (-1, 1))))
+        x, y, z = (axis - centre for axis, centre in zip(np.ogrid[box], at, strict=True))
+        np.minimum(values[box], (np.sqrt(x * x + y * y + z * z) * field.cell - radius) / FINE_BAND, out=values[box])
+    return values
