@@ -27,7 +27,8 @@ class FineField:
         return Pieces.of(extract_surface(self.values, self.origin, self.cell))
 
     def halved(self) -> FineField:
-        return FineField(self.values[::2, ::2, ::2], self.origin, 2 * self.cell)
+        """Every other node. The shape grows a little, so that thin walls do not fall between them."""
+        return FineField(self.values[::2, ::2, ::2] - 0.17, self.origin, 2 * self.cell)
 
     def padded(self, cells: int) -> FineField:
         return FineField(np.pad(self.values, cells, constant_values=1), self.origin - cells * self.cell, self.cell)

@@ -30,7 +30,7 @@ def read_mesh(path: str | PathLike[str], up: str | None = None) -> Mesh:
         content = path.read_bytes()
         if suffix in (".obj", ".off"):
             # Only names and comments can be other than ASCII, and they are not needed.
-            content = content.decode("utf-8-sig", "replace").encode()
+            content = io.TextIOWrapper(io.BytesIO(content), "utf-8-sig", "replace").read().encode()
         try:
             # Given no path, trimesh cannot follow a file's references to other files.
             scene = trimesh.load_scene(io.BytesIO(content), suffix[1:], process=False, skip_materials=True)

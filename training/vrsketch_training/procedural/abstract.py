@@ -142,3 +142,17 @@ def group(dice: Dice) -> Parts:
         size = dice.several(3, 0.4, 1)
         return [loft(centre - (0, 0, size[2]), centre + (0, 0, size[2]), size[0], size[1]) for centre in centres]
     return [primitive(dice, centre, dice(0.6, 1)) for centre in centres]
+
+
+def dome(dice: Dice) -> Parts:
+    """A rounded body on a flat or arched underside, such as a computer mouse, a slipper or a car's shell."""
+    count = len(BALL)
+    width, height = (
+        size * BALL ** dice(0.3, 1) * smooth(dice.several(4, 0.55, 1), count) for size in (dice(0.4, 0.9), dice(0.35, 1))
+    )
+    arch = dice.maybe(0.5, 0, 0.15) * smooth(dice.several(4, -1, 1), count)
+    parts: Parts = [loft((0, -1, 0), (0, 1, 0), width, height, 0, arch, dice.pick(0.6, 0.9, 2, 2))]
+    for _ in range(dice.randint(0, 2)):
+        bump = ball((dice.maybe(0.5, 0.2, 0.5), dice(-0.7, 0.7), dice(0, 0.3)), dice.several(3, 0.15, 0.45), 1)
+        parts += blended(mirrored([bump]), dice(0.03, 0.15))
+    return [*parts, cut(loft((0, -1.2, -0.6), (0, 1.2, -0.6), 1.1, 0.6, 0, arch))]

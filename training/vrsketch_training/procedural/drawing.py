@@ -34,6 +34,9 @@ class Draughtsman:
         is_bare = rng.random() < (0.45 if len(outlines) < 14 else 0.14)
         wanted = (rng.random(5) < (0.55, 0.6, 0.6, 0.65, 0.22)) & (not is_bare)
         filler = Sketch.join([curves for curves, take in zip(fillers, wanted, strict=True) if take])
+        if len(filler) and rng.random() < 0.45:
+            # People often leave the underside bare.
+            filler = filler.keep(shape.field(filler.points - (0, 0, 2 * CELL)) < 1.3 * CELL)
         if rng.random() < 0.6:
             outlines = split_at_corners(outlines)
         if rng.random() < 0.3:

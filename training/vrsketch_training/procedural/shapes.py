@@ -44,6 +44,7 @@ FAMILIES: dict[Callable[[Dice], Parts], float] = {
     abstract.assembly: 6,
     abstract.linkage: 4,
     abstract.sheet: 2,
+    abstract.dome: 5,
     abstract.group: 2.5,
 }
 
