@@ -48,7 +48,10 @@ class Worker:
         self.last_heard = time.monotonic()
         self._running: Job | None = None
         self._unread = b""
-        self._folder = Path(tempfile.mkdtemp(prefix="vrsketch-"))
+        try:
+            self._folder = Path(tempfile.mkdtemp(prefix="vrsketch-"))
+        except OSError as error:
+            raise VRSketchError(f"The engine needs a temporary folder: {error.strerror}") from error
         try:
             with (self._folder / "replies").open("wb") as replies, (self._folder / "log").open("wb") as log:
                 self.process = subprocess.Popen(

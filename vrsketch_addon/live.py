@@ -17,7 +17,7 @@ from vrsketch import VRSketchError
 
 from . import engine
 from .client import Job
-from .operators.base import is_user_busy, redraw, sentence
+from .operators.base import WorkerOperator, is_user_busy, redraw, sentence
 from .properties import options_of
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ state = Live()
 def tick(context: Context) -> None:
     """Do one small piece of work. A request goes out only when the last has come back, so the newest strokes win."""
     engine.poll()
-    if not state.on or is_user_busy(context):
+    if not state.on or WorkerOperator.running or is_user_busy(context):
         return
     message = state.message
     try:
@@ -76,14 +76,15 @@ def _ask(context: Context) -> None:
         context.view_layer.update()
         state.changed = False
     for target in targets:
-        request = (
-            zlib.crc32(target.sketch.points.tobytes()),
-            zlib.crc32(target.sketch.counts.tobytes()),
-            target.settings,
-        )
-        if state.asked.get((target.sources, target.part)) != request:
-            state.asked[target.sources, target.part] = request
+        if note_request(target):
             state.pending.append((target, engine.submit(Job(target.sketch, options_of(target.settings, preview=True)))))
+
+
+def note_request(target: Target) -> bool:
+    """Returns whether the target differs from the last request for it."""
+    request = (zlib.crc32(target.sketch.points.tobytes()), zlib.crc32(target.sketch.counts.tobytes()), target.settings)
+    before, state.asked[target.sources, target.part] = state.asked.get((target.sources, target.part)), request
+    return request != before
 
 
 def _show(context: Context, target: Target, job: Job) -> None:

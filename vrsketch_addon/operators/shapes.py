@@ -5,7 +5,7 @@ from bpy.types import Context, Operator
 
 from vrsketch import Style, VRSketchError
 
-from .. import engine
+from .. import engine, live
 from ..client import Job
 from ..properties import active_settings, options_of
 from .base import WorkerOperator, reporting
@@ -34,7 +34,10 @@ class VRSKETCH_OT_generate_shape(WorkerOperator):
     def apply(self, context: Context, jobs: list[Job]) -> None:
         from ..scene.results import place_result, results_of
 
+        # No preview of these strokes may take the place of their full shape.
+        live.state.pending.clear()
         for target, job in zip(self._targets, jobs, strict=True):
+            live.note_request(target)
             if job.result:
                 earlier = results_of(context, target)
                 if place_result(context, target, job.result) not in earlier and earlier:

@@ -184,7 +184,15 @@ def test_live_mode_ends_on_the_newest_strokes():
     settle(live)
     (result,) = results()
     assert_solid_on(result, TABLE)
-    assert sketch.show_in_front
+    assert sketch.show_in_front and result.vrsketch.is_preview
+
+    generate(variation=1)
+    settle(live)
+    assert not result.vrsketch.is_preview
+    bpy.context.scene.vrsketch.seed = 2
+    live.note_change()
+    settle(live)
+    assert result.vrsketch.is_preview
 
     drawing_of(sketch).remove_strokes()
     sketch.data.update_tag()

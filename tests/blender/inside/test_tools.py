@@ -3,7 +3,7 @@
 import bpy
 import numpy as np
 import pytest
-from scenes import TABLE, assert_same_strokes, assert_solid_on, drawing_of, generate, module, pencil, seen_strokes
+from scenes import TABLE, assert_same_strokes, assert_solid_on, drawing_of, generate, module, pencil, preferences, seen_strokes
 
 
 def test_new_sketch_is_ready_to_draw_and_warms_the_engine():
@@ -55,3 +55,18 @@ def test_a_bad_file_is_named(tmp_path):
     with pytest.raises(RuntimeError, match=r"bad\.curves: line 2"):
         bpy.ops.vrsketch.import_sketch(filepath=str(tmp_path / "bad.curves"))
     assert not bpy.data.objects
+
+
+def test_strokes_snap_to_the_reference_and_pairs_are_never_overwritten(tmp_path):
+    bpy.ops.mesh.primitive_uv_sphere_add(radius=0.5)
+    sphere = bpy.context.object
+    pencil(TABLE[:1])
+    bpy.context.scene.vrsketch_reference, preferences().pairs = sphere, str(tmp_path)
+    (stroke,) = seen_strokes()
+    assert len(stroke) > 50
+    np.testing.assert_allclose(np.linalg.norm(stroke, axis=1), 0.5, atol=0.01)
+    for _ in range(2):
+        bpy.ops.vrsketch.save_training_pair()
+    assert sorted(path.name.partition(".")[2] for path in tmp_path.iterdir()) == ["1.json", "2.json", "off"]
+    bpy.context.scene.vrsketch_reference = None
+    assert_same_strokes(seen_strokes(), TABLE[:1])

@@ -3,6 +3,7 @@
 import signal
 import time
 from itertools import pairwise
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -172,6 +173,13 @@ def interruptions():
     assert not is_busy() and not results()
 
 
+def drop_a_file():
+    call(bpy.ops.vrsketch.import_sketch, directory=str(Path("examples").absolute()), files=[{"name": "table.curves"}])
+    yield 0.3
+    assert len(seen_strokes()) == 5
+    bpy.data.batch_remove(list(bpy.data.objects))
+
+
 def no_headset():
     try:
         call(bpy.ops.vrsketch.vr_session)
@@ -201,6 +209,7 @@ def steps():
         draw_on_the_surface,
         one_undo_step_from_edit_mode,
         interruptions,
+        drop_a_file,
         no_headset,
     ):
         print(time.strftime("%X"), step.__name__)
