@@ -8,6 +8,7 @@ import sys
 import tempfile
 import tomllib
 import zipfile
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -53,6 +54,13 @@ def _is_used(path: Path) -> bool:
     return not (path.as_posix().startswith(UNUSED) or "tests" in path.parts or path.suffix in (".a", ".lib"))
 
 
+def _short(path: Path) -> Path:
+    """PyTorch nests its licences so deep that, once installed, they would pass Windows' limit of 260 characters."""
+    if path.parts[2:3] == ("licenses",) and len(path.parts) > 5:
+        return Path(*path.parts[:3], f"{path.parent.name}-{zlib.crc32(path.as_posix().encode()):08x}-{path.name}")
+    return path
+
+
 def build(target: str, python: str, torch: str, out: Path) -> Path:
     manifest = (ROOT / "blender_manifest.toml").read_text()
     tag = "py" + python.replace(".", "")
@@ -76,7 +84,7 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
                 archive.write(file, file.relative_to(ROOT))
             if torch != "none":
                 for file in worker_packages(work / tag, target, python, torch == "cuda"):
-                    archive.write(file, file.relative_to(work))
+                    archive.write(file, _short(file.relative_to(work)))
         return (work / "zip").replace(path)
 
 

@@ -5,6 +5,7 @@ Names are imported when first used: Blender needs the light ones at start-up, an
 
 from __future__ import annotations
 
+import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -52,11 +53,11 @@ def generate(
     **options: Any,
 ) -> Mesh:
     """Make a watertight mesh on a sketch, or on a list of (n, 3) strokes with Z up. See `Options` for the options."""
-    from .loading import load_generator
+    from .engine import Engine
     from .sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
-    return load_generator(model, device).generate(strokes, Options(seed=seed, **options))
+    return Engine(model, device, warnings.warn).generate(strokes, Options(seed=seed, **options))
 
 
 def sketch_mesh(mesh: Mesh, seed: int = 0, **style: Any) -> Sketch:

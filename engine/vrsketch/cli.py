@@ -13,7 +13,7 @@ from .formats import MESH_SUFFIXES, WRITABLE_SKETCHES, read_mesh, read_sketch, w
 from .options import AXES, Options, Style
 
 if TYPE_CHECKING:
-    from .generation import Generator
+    from .engine import Engine
 
 PATH = click.Path(path_type=Path, readable=False)
 up_option = click.option(
@@ -72,10 +72,10 @@ def generate(
 ) -> None:
     """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
     options = Options(**choices)
-    generator = _load(model, device)
+    engine = _start(model, device)
 
     def convert(source: Path, target: Path) -> None:
-        write_mesh(generator.generate(read_sketch(source, up), options), target, up)
+        write_mesh(engine.generate(read_sketch(source, up), options), target, up)
 
     convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert)
 
@@ -116,7 +116,7 @@ def bench(
     chosen = {path.stem: read_sketch(path, up) for path in sketches}
     from .bench import standard_sketches, time_stages
 
-    generator = _load(model, device)
+    generator = _start(model, device).generator()
     click.echo(f"Median milliseconds on {generator.device}, in {str(generator.precision).removeprefix('torch.')}")
     chosen = chosen or standard_sketches()
     totals = {}
@@ -132,9 +132,9 @@ def bench(
         click.echo(time_paper(chosen[name], generator.device).describe(name, totals[name, "default"]))
 
 
-def _load(model: Path | None, device: str) -> "Generator":
+def _start(model: Path | None, device: str) -> "Engine":
+    from .engine import Engine
     from .hardware import keep_freed_memory
-    from .loading import load_generator
 
     keep_freed_memory()
-    return load_generator(model, device)
+    return Engine(model, device, lambda notice: click.echo(notice, err=True))

@@ -2,7 +2,7 @@
 
 import ctypes
 import platform
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 
 import torch
 
@@ -31,7 +31,7 @@ def choose_precision(device: torch.device) -> torch.dtype:
 
 
 def computing_in(precision: torch.dtype, device: torch.device) -> AbstractContextManager[object]:
-    return torch.autocast(device.type, torch.bfloat16, enabled=precision == torch.bfloat16)
+    return nullcontext() if precision == torch.float32 else torch.autocast(device.type, precision)
 
 
 def keep_freed_memory() -> None:

@@ -55,7 +55,7 @@ def load_network(path: Path) -> AnyNetwork:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         if header["version"] > FORMAT_VERSION:
             raise VRSketchError(f"{path}: this model needs a newer VRSketch")
-        make, sizes = _KINDS[header.get("kind", "default")]
+        make, sizes = _KINDS[header["kind"]]
         # Building draws initial weights, which must not disturb the caller's random numbers.
         with torch.random.fork_rng(devices=[]):
             network: AnyNetwork = make(sizes(**header["architecture"]))

@@ -3,15 +3,13 @@
 import json
 import shutil
 import sys
-import traceback
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
+from .engine import Engine
 from .errors import VRSketchError
-from .hardware import choose_device, keep_freed_memory
-from .loading import load_generator
+from .hardware import keep_freed_memory
 from .mesh import Mesh
 from .options import Options, Style
 from .protocol import REQUEST, RESULT, fetch, store
@@ -23,58 +21,35 @@ def reply(**message: Any) -> None:
     print(json.dumps(message), file=sys.__stdout__, flush=True)
 
 
-class Worker:
-    def __init__(self, model: str | None, device: str) -> None:
-        self.model, self.device = model, device
+def _warm_up(engine: Engine) -> None:
+    """Load the model and run it once, which also finds a GPU that is present but does not work."""
+    square = Sketch.from_strokes([[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0), (-1, -1, 0)]])
+    # A model that does not load fails again below. One that makes nothing of a square may still be of use.
+    with suppress(VRSketchError):
+        engine.generate(square, Options(steps=1, preview=True))
+    reply(device=engine.generator().device.type)
 
-    def warm_up(self) -> None:
-        """Load the model and run it once, which also finds a GPU that is present but does not work."""
-        corners = np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]])
-        try:
-            self.generate(Sketch.from_strokes([corners]), Options(steps=1, preview=True))
-        except VRSketchError:
-            # Whether the model loads is all that matters here, not whether it makes something of a square.
-            load_generator(self.model, self.device)
-        reply(device=load_generator(self.model, self.device).device.type)
 
-    def generate(self, sketch: Sketch, options: Options) -> Mesh:
-        device = choose_device(self.device)
-        try:
-            generator = load_generator(self.model, self.device)
-            return generator.generate(sketch, options, lambda stage, done: reply(stage=stage, done=done))
-        except RuntimeError as error:
-            if device.type == "cpu":
-                raise
-            traceback.print_exc()
-            self.device = "cpu"
-            reply(device="cpu", notice=f"The GPU failed, so the CPU is used: {str(error).splitlines()[0]}")
-            return self.generate(sketch, options)
-
-    def handle(self, settings: dict[str, Any], folder: Path) -> None:
-        """A sketch becomes a mesh, and a mesh a sketch."""
-        given = fetch(folder / REQUEST)
-        result: Sketch | Mesh
-        if isinstance(given, Sketch):
-            result = self.generate(given, Options(**settings))
-        else:
-            reply(stage="Tracing", done=0.3)
-            result = draw_mesh(given, Style(**settings))
-        store(result, folder / RESULT)
+def _handle(engine: Engine, settings: dict[str, Any], given: Sketch | Mesh) -> Sketch | Mesh:
+    if isinstance(given, Sketch):
+        return engine.generate(given, Options(**settings), lambda stage, done: reply(stage=stage, done=done))
+    reply(stage="Tracing", done=0.3)
+    return draw_mesh(given, Style(**settings))
 
 
 def serve(folder: Path, model: str | None, device: str) -> None:
     # Only replies may go to the real standard output.
     sys.stdout = sys.stderr
     keep_freed_memory()
-    worker = Worker(model, device)
     try:
-        worker.warm_up()
+        engine = Engine(model, device, lambda notice: reply(device="cpu", notice=notice))
+        _warm_up(engine)
     except VRSketchError as error:
         reply(fatal=str(error))
         return
     for line in sys.stdin:
         try:
-            worker.handle(json.loads(line), folder)
+            store(_handle(engine, json.loads(line), fetch(folder / REQUEST)), folder / RESULT)
             reply(finished=True)
         except VRSketchError as error:
             reply(error=str(error))

@@ -41,5 +41,6 @@ def test_zip_is_valid_and_shares_only_the_engine(name, request):
     validator = [sys.executable, scripts / "addons_core/bl_pkg/cli/blender_ext.py", "validate", archive]
     subprocess.run([*validator, "--valid-tags", scripts / "modules/_bpy_internal/extensions/tags.py"], check=True)
     manifest = tomllib.loads(zipfile.ZipFile(archive).read("blender_manifest.toml").decode())
+    assert max(map(len, zipfile.ZipFile(archive).namelist())) < 140, "Windows needs room for its own folders"
     assert manifest["version"] == vrsketch.__version__
     assert manifest["wheels"] == [f"./wheels/vrsketch-{vrsketch.__version__}-py3-none-any.whl"]

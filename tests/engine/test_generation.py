@@ -10,7 +10,7 @@ from scipy import ndimage
 import vrsketch
 from first_minute import SKETCHES
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
-from vrsketch import Options, Sketch, VRSketchError, worker
+from vrsketch import Sketch, VRSketchError, engine
 from vrsketch.loading import load_generator
 from vrsketch.meshing import Pieces, extract_surface
 from vrsketch.model.prompt import PromptBatch, make_prompt
@@ -151,12 +151,12 @@ def test_a_failing_gpu_falls_back_to_the_cpu(chair, monkeypatch):
             raise torch.OutOfMemoryError("CUDA out of memory")
         return load_generator(model, device)
 
-    replies = []
-    monkeypatch.setattr(worker, "choose_device", torch.device)
-    monkeypatch.setattr(worker, "load_generator", load)
-    monkeypatch.setattr(worker, "reply", lambda **message: replies.append(message))
-    assert solid(worker.Worker(None, "cuda").generate(chair, Options())).is_volume
-    assert replies[0]["device"] == "cpu" and "out of memory" in replies[0]["notice"]
+    monkeypatch.setattr(engine, "choose_device", lambda name="auto": torch.device("cuda"))
+    monkeypatch.setattr(engine, "load_generator", load)
+    with pytest.warns(UserWarning, match="CPU is used: CUDA out of memory"):
+        assert solid(vrsketch.generate(chair)).is_volume
+    with pytest.raises(torch.OutOfMemoryError):
+        vrsketch.generate(chair, device="cuda")
 
 
 def test_reading_sketches_needs_no_torch():

@@ -34,7 +34,9 @@ class Objective(nn.Module):
         boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
-            "coarse": _field_error(1 - estimate, batch.coarse, _wall_cost(batch.coarse, 1, 0.35, -0.3, MISSING_COARSE_WALL_COST)),
+            "coarse": _field_error(
+                1 - estimate, batch.coarse, _wall_cost(batch.coarse, 1, 0.35, -0.3, MISSING_COARSE_WALL_COST)
+            ),
             "fine": _field_error(fine, truth, _wall_cost(truth, 2, 0.1, -0.7, MISSING_WALL_COST)),
             "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
         }

@@ -94,7 +94,7 @@ def _fingerprint(obj: Object) -> str:
     names = sorted(name for name in data.attributes.keys() if not name.startswith("."))  # noqa: SIM118
     sculpted = any(modifier.type == "MULTIRES" for modifier in obj.modifiers)
     extras = (names, len(obj.vertex_groups), bool(data.shape_keys), data.has_custom_normals, sculpted)
-    arrays = [read(data.attributes["position"].data, "vector", np.float32, 3), np.array(obj.matrix_basis)]
+    arrays = [read(data.attributes["position"].data, "vector", np.float32, 3), np.array(obj.matrix_basis, float)]
     arrays += [read(data.attributes[".corner_vert"].data, "value", np.int32)] if data.loops else []
     arrays += [read(data.attributes[name].data, "value", bool) for name in ("sharp_edge",) if name in names]
     arrays += [read(data.edges, "use_seam", bool)] if ".uv_seam" in data.attributes else []

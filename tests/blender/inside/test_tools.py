@@ -3,7 +3,17 @@
 import bpy
 import numpy as np
 import pytest
-from scenes import TABLE, assert_same_strokes, assert_solid_on, drawing_of, generate, module, pencil, preferences, seen_strokes
+from scenes import (
+    TABLE,
+    assert_same_strokes,
+    assert_solid_on,
+    drawing_of,
+    generate,
+    module,
+    pencil,
+    preferences,
+    seen_strokes,
+)
 
 
 def test_new_sketch_is_ready_to_draw_and_warms_the_engine():

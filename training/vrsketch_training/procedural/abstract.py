@@ -148,7 +148,8 @@ def dome(dice: Dice) -> Parts:
     """A rounded body on a flat or arched underside, such as a computer mouse, a slipper or a car's shell."""
     count = len(BALL)
     width, height = (
-        size * BALL ** dice(0.3, 1) * smooth(dice.several(4, 0.55, 1), count) for size in (dice(0.4, 0.9), dice(0.35, 1))
+        size * BALL ** dice(0.3, 1) * smooth(dice.several(4, 0.55, 1), count)
+        for size in (dice(0.4, 0.9), dice(0.35, 1))
     )
     arch = dice.maybe(0.5, 0, 0.15) * smooth(dice.several(4, -1, 1), count)
     parts: Parts = [loft((0, -1, 0), (0, 1, 0), width, height, 0, arch, dice.pick(0.6, 0.9, 2, 2))]

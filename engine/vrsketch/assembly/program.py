@@ -1,0 +1,50 @@
+"""A parsed program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+BOUNDS = "bbox"
+AXES = ("X", "Y", "Z")
+# A face's axis is half its index, and it lies on the positive side if the index is even.
+FACES = ("right", "left", "top", "bot", "front", "back")
+
+
+@dataclass(frozen=True)
+class Statement:
+    """`names` starts with the cuboid that is declared, moved or copied. `numbers` are the continuous parameters.
+
+    `choice` is a declaration's aligned flag, a squeeze's face or a symmetry's axis, and `copies` is a translate's count.
+    """
+
+    command: str
+    names: tuple[str, ...]
+    numbers: tuple[Any, ...]
+    choice: int = 0
+    copies: int = 1
+    line: int = 0
+
+
+@dataclass(frozen=True)
+class Program:
+    """Blocks by name, with the root first. A cuboid that has a block's name is refined by that block."""
+
+    blocks: dict[str, tuple[Statement, ...]]
+
+    def parameters(self) -> list[Any]:
+        return [number for block in self.blocks.values() for statement in block for number in statement.numbers]
+
+    def with_parameters(self, numbers: Iterable[Any]) -> Program:
+        """The same program with other parameters. Given a tensor's elements, running it is differentiable in them."""
+        values = list(numbers)
+        if len(values) != len(self.parameters()):
+            raise ValueError(f"the program has {len(self.parameters())} parameters, not {len(values)}")
+        given = iter(values)
+        return Program(
+            {
+                name: tuple(replace(s, numbers=tuple(next(given) for _ in s.numbers)) for s in block)
+                for name, block in self.blocks.items()
+            }
+        )

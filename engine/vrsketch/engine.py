@@ -1,0 +1,38 @@
+"""A model on a device, with the CPU to fall back on."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from os import PathLike
+
+from .generation import Generator, Progress, quietly
+from .hardware import choose_device
+from .loading import find_model, load_generator
+from .mesh import Mesh
+from .options import Options
+from .sketch import Sketch
+
+
+@dataclass
+class Engine:
+    """If the GPU that `auto` chose fails or runs out of memory, `notify` is told and the CPU takes over."""
+
+    model: str | PathLike[str] | None
+    device: str
+    notify: Callable[[str], None]
+
+    def __post_init__(self) -> None:
+        find_model(self.model)
+        choose_device(self.device)
+
+    def generator(self) -> Generator:
+        return load_generator(self.model, self.device)
+
+    def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
+        try:
+            return self.generator().generate(sketch, options, progress)
+        except RuntimeError as error:
+            if self.device != "auto" or choose_device().type == "cpu":
+                raise
+            self.device = "cpu"
+            self.notify("The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
+            return self.generate(sketch, options, progress)
