@@ -1,17 +1,12 @@
 """Runs the scripts of `windowed` in a real Blender window. They leave their screenshots in out/."""
 
-import os
 import subprocess
-import sys
-from pathlib import Path
 
 import pytest
+from window import RIG, run_in_window
 
 from vrsketch_training.dataset import DataSet
 from vrsketch_training.preparation import build_dataset
-
-HERE = Path(__file__).parent
-RIG = HERE / "blender-gui"
 
 
 @pytest.fixture(scope="module")
@@ -21,20 +16,9 @@ def run_script(light_zip):
         pytest.skip(f"the windowed Blender cannot be set up: {setup.stderr[-300:]}")
 
     def run(name, folder, *options):
-        environment = os.environ | {
-            "BLENDER_GUI_SHARE": ":".join(map(str, (sys.prefix, sys.base_prefix, light_zip.parent, folder))),
-            "BLENDER_GUI_TIMEOUT": "1200",
-            "BLENDER_TEST_ZIP": str(light_zip),
-            "BLENDER_TEST_PYTHON": sys.executable,
-            "BLENDER_TEST_FOLDER": str(folder),
-        }
-        paths = [str(path) for path in (HERE / "windowed", HERE / "inside", HERE.parent)]
-        command = [RIG, *options, "--factory-startup", "--python-exit-code", "1"]
-        command += ["--python-expr", f"import sys; sys.path[:0] = {paths!r}; import {name}"]
-        result = subprocess.run(command, cwd=HERE.parents[1], env=environment, capture_output=True, text=True)
-        output = result.stdout + result.stderr
+        status, output = run_in_window(name, light_zip, folder, *options)
         print(output)
-        assert result.returncode == 0 and "ALL STEPS DONE" in output and "Traceback" not in output
+        assert status == 0 and "ALL STEPS DONE" in output and "Traceback" not in output
 
     return run
 

@@ -38,7 +38,7 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
     "--preset", type=click.Choice(["default", "paper-vqvae", "paper"]), default="default", help="Which model."
 )
 @click.option("--init", help="Fine-tune this model or run, or 'default' for the shipped model.")
-@click.option("--steps", type=COUNT, help="The run's length.  [default: 10000, or 500 to fine-tune our model]")
+@click.option("--steps", type=COUNT, help="The run's length.  [default: 9000, or 500 to fine-tune our model]")
 @click.option("--minutes", type=POSITIVE, help="Save and stop after this long.")
 @click.option("--procedural", type=click.FloatRange(0, 1), default=0.0, help="Share of procedural shapes beside DATA.")
 @click.option("--size", type=click.Choice(["tiny", "default", "large"]), default="default", help="Without --init.")
@@ -71,7 +71,7 @@ def train(data: Path | None, out: Path, init: str | None, steps: int | None, rat
         **{name: given.pop(name) for name in ("preset", "size", "seed", "sketch_as", "augment")},
     )
     fine_tuning = init and recipe.preset == "default"
-    budget = Budget(steps or (500 if fine_tuning else 10_000), **given)
+    budget = Budget(steps or (500 if fine_tuning else 9000), **given)
     step = train_model(out, recipe, budget)
     click.echo(f"{out}: step {step} of {budget.steps}" + (". Run this again to go on" if step < budget.steps else ""))
 

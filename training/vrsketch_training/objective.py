@@ -13,8 +13,8 @@ from .examples import BOX, Batch
 # Sampling starts from noise alone, and that first step decides the most.
 PURE_NOISE_SHARE = 0.5
 # Where the model is unsure just where a thin wall is, it should come out too thick rather than with holes.
-# So missing one costs this many times more. Only thin parts get this, as on solids the bias adds up over the steps.
-MISSING_WALL_COST, MISSING_COARSE_WALL_COST = 4.0, 2.0
+# So missing one costs this many times more. The coarse field has no such bias, as it would add up over the steps.
+MISSING_WALL_COST = 2.5
 SLOPE_WEIGHT = 1.0
 
 
@@ -34,23 +34,21 @@ class Objective(nn.Module):
         boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
-            "coarse": _field_error(
-                1 - estimate, batch.coarse, _wall_cost(batch.coarse, 1, 0.35, -0.3, MISSING_COARSE_WALL_COST)
-            ),
-            "fine": _field_error(fine, truth, _wall_cost(truth, 2, 0.1, -0.7, MISSING_WALL_COST)),
+            "coarse": _field_error(1 - estimate, batch.coarse, 1.0),
+            "fine": _field_error(fine, truth, _wall_cost(truth)),
             "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
         }
 
 
-def _wall_cost(truth: Tensor, reach: int, level: float, depth: float, cost: float) -> Tensor:
-    """`cost` below `level` where nothing within `reach` nodes is deeper than `depth`, and 1 elsewhere."""
+def _wall_cost(truth: Tensor) -> Tensor:
+    """A node is in a thin wall if nothing within two nodes of it is deep inside."""
     deepest = truth
-    for axis in (1, 2, 3) * reach:
+    for axis in (1, 2, 3) * 2:
         deepest = deepest.minimum(deepest.roll(1, axis)).minimum(deepest.roll(-1, axis))
-    return torch.where((truth < level) & (deepest > depth), cost, 1.0)
+    return torch.where((truth < 0) & (deepest > -0.7), MISSING_WALL_COST, 1.0)
 
 
-def _field_error(estimate: Tensor, truth: Tensor, missing_cost: Tensor) -> Tensor:
+def _field_error(estimate: Tensor, truth: Tensor, missing_cost: Tensor | float) -> Tensor:
     """The error for each unit of surface, so that a slender shape counts about as much as a bulky one."""
     # Beyond the band, overshooting is no error.
     estimate = torch.where((truth.abs() >= 1) & (estimate * truth > 1), truth, estimate)

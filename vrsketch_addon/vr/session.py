@@ -41,7 +41,8 @@ def _place_viewer(context: Context, sketch: bpy.types.Object) -> None:
     settings.base_scale = scale = (size or SKETCH_SIZE) / APPARENT_SIZE
     settings.base_pose_type, settings.base_pose_angle = "CUSTOM", 0
     settings.base_pose_location = middle - FROM_EYES * scale
-    settings.clip_start = 0.02
+    # The selection's outline would make every stroke look thick.
+    settings.clip_start, settings.show_selection = 0.02, False
     settings.use_positional_tracking, settings.use_absolute_tracking = True, False
     settings.show_custom_overlays = settings.show_controllers = True
 
@@ -95,13 +96,7 @@ class VRSKETCH_OT_vr_session(Operator):
             bpy.ops.wm.xr_session_toggle()
             self.report({"WARNING"}, "VR has been stopped. During a session, undo with the controller")
         elif event.type == "TIMER":
-            from .commands import follow_controllers
-
-            read_poses(context)
-            follow_controllers(context)
-            if not state.stroke:
-                live.tick(context)
-            _update_labels(context)
+            tick(context)
         return {"PASS_THROUGH"}
 
     def cancel(self, context: Context) -> None:
@@ -130,7 +125,13 @@ class VRSKETCH_OT_vr_session(Operator):
 _ACTIVE: list[VRSKETCH_OT_vr_session] = []
 
 
-def _update_labels(context: Context) -> None:
+def tick(context: Context) -> None:
+    from .commands import follow_controllers
+
+    read_poses(context)
+    follow_controllers(context)
+    if not state.stroke:
+        live.tick(context)
     switches = {"Erase": state.erasing, "Live": live.state.on, "Mirror": mirror_of(active_pencil(context))}
     state.lit = {name for name, on in switches.items() if on}
     job = next((job for job in WorkerOperator.running if not job.ended), None)

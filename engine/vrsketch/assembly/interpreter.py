@@ -62,7 +62,7 @@ def _run_block(block: tuple[Statement, ...]) -> list[Cuboid]:
             raise VRSketchError(f"line {statement.line}: a cuboid has lost its size or grown without bound") from None
         if len(made) > MAX_CUBOIDS or len(named[statement.names[0]].moves) > MAX_MOVES:
             raise VRSketchError(
-                f"line {statement.line}: this passes the limit of {MAX_CUBOIDS:,} cuboids or {MAX_MOVES} attaches of one"
+                f"line {statement.line}: the limit is {MAX_CUBOIDS:,} cuboids or {MAX_MOVES} attaches of one"
             )
     return made
 

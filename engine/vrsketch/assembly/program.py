@@ -16,7 +16,7 @@ FACES = ("right", "left", "top", "bot", "front", "back")
 class Statement:
     """`names` starts with the cuboid that is declared, moved or copied. `numbers` are the continuous parameters.
 
-    `choice` is a declaration's aligned flag, a squeeze's face or a symmetry's axis, and `copies` is a translate's count.
+    `choice` is a declaration's aligned flag, a squeeze's face or a symmetry's axis. `copies` is a translate's count.
     """
 
     command: str

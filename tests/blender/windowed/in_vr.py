@@ -7,68 +7,11 @@ from pathlib import Path
 import bpy
 import numpy as np
 import rig
-from mathutils import Vector
-from scenes import TABLE, assert_solid_on, is_busy, module, preferences, results, seen_strokes, world_vertices
+from player import Player
+from scenes import TABLE, assert_solid_on, module, preferences, results, seen_strokes, world_vertices
 
 FOLDER = Path(os.environ["BLENDER_TEST_FOLDER"])
-REST = {"left": (-0.2, 1.42, -0.42), "right": (0.2, 1.45, -0.4)}
 LOWERED_TABLE = [0.7 * (stroke - (0, 0, 0.3)) for stroke in TABLE]
-
-
-class Player:
-    def __init__(self):
-        self.pads, self.eyes = rig.Controllers(), 0
-        self.main, self.off = "right", "left"
-        bpy.types.SpaceView3D.draw_handler_add(self.count_eye, (), "XR", "POST_VIEW")
-
-    def count_eye(self):
-        self.eyes += 1
-
-    def frames(self, count=2):
-        goal = self.eyes + 2 * count
-        yield from rig.until(lambda: self.eyes >= goal, "headset frames")
-
-    def hold(self, main=(), off=()):
-        hands = {self.main: main, self.off: off}
-        self.pads.send(**{name: {"at": REST[name], **dict(hand)} for name, hand in hands.items()})
-        yield from self.frames()
-
-    def start(self):
-        self.pads.send()
-        with bpy.context.temp_override(**rig.view3d()):
-            bpy.ops.vrsketch.vr_session("INVOKE_DEFAULT")
-        yield from self.frames(3)
-
-    def stop(self):
-        with bpy.context.temp_override(**rig.view3d()):
-            bpy.ops.vrsketch.vr_session("INVOKE_DEFAULT")
-        yield from rig.until(lambda: not module("vr.state").state.running, "the end of the session")
-
-    def reach(self, point):
-        """Where a hand must be to touch a point of the world, judged from where the head is."""
-        session = bpy.context.window_manager.xr_session_state
-        x, y, z = (Vector(point) - session.viewer_pose_location) / module("vr.state").state.metre
-        return x, 1.6 + z, -y
-
-    def draw(self, points, release=True):
-        for point in points:
-            yield from self.hold({"at": self.reach(point), "trigger": 1})
-        if release:
-            yield from self.hold({"at": self.reach(points[-1])})
-
-    def press(self, name):
-        palette = module("vr.palette")
-        yield from self.draw([palette.matrix() @ Vector((*palette.CENTRES[name], 0))])
-        yield from self.settle()
-
-    def click(self, hand):
-        yield from self.hold(**{hand: {"a": True}})
-        yield from self.hold()
-        yield from self.settle()
-
-    def settle(self):
-        yield from self.frames(1)
-        yield from rig.until(lambda: not is_busy(), "the engine")
 
 
 def draw_and_generate(player):
@@ -80,7 +23,6 @@ def draw_and_generate(player):
     yield from player.click("main")
     assert_solid_on(results()[0], LOWERED_TABLE)
     yield from player.draw([(0.3, 0, 0.5), (0.4, 0, 0.9), (0.7, 0, 1.1)], release=False)
-    rig.screenshot("out/vr.png")
     yield from player.hold()
     yield from player.click("off")
     assert len(seen_strokes()) == 5 and len(results()) == 1

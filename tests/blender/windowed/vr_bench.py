@@ -1,0 +1,46 @@
+"""Takes a picture in the headset, and times our work in each frame while drawing into a sketch of 500 strokes."""
+
+import time
+from statistics import median
+
+import bpy
+import numpy as np
+import rig
+from player import Player
+from scenes import TABLE, draw, drawing_of, module
+
+
+def milliseconds(work):
+    times = []
+    for _ in range(50):
+        start = time.thread_time()
+        work()
+        times.append(1000 * (time.thread_time() - start))
+    return median(times)
+
+
+def steps():
+    rig.install()
+    player, table = Player(), [0.6 * (stroke - (0, 0, 0.1)) + (0.15, 0.5, 0) for stroke in TABLE]
+    yield from player.start()
+    for stroke in table:
+        yield from player.draw(stroke)
+    yield from player.click("main")
+    yield from player.draw([(0.3, 0.4, 0.55), (0.35, 0.3, 0.8), (0.5, 0.1, 0.9), (0.65, 0, 0.75)], release=False)
+    yield from player.frames()
+    rig.screenshot("out/vr.png")
+
+    draw(drawing_of(bpy.context.object), np.cumsum(np.random.default_rng(0).normal(0, 0.02, (500, 50, 3)), axis=1))
+    state, session = module("vr.state").state, module("vr.session")
+    state.stroke, state.times = state.stroke * 50, state.times * 50
+    eyes = []
+    handler = bpy.types.SpaceView3D.draw_handler_add(
+        lambda: eyes.append(milliseconds(module("vr.overlay").draw)), (), "XR", "POST_VIEW"
+    )
+    yield from player.frames(1)
+    bpy.types.SpaceView3D.draw_handler_remove(handler, "XR")
+    tick = milliseconds(lambda: session.tick(bpy.context))
+    print(f"each frame: controllers {tick:.2f} ms, and the overlay {median(eyes):.2f} ms an eye")
+
+
+rig.run(steps(), modal=True)
