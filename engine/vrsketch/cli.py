@@ -19,7 +19,7 @@ PATH = click.Path(path_type=Path, readable=False)
 up_option = click.option(
     "--up", type=click.Choice(["z", "y"], False), help="The files' up axis.  [default: y for OBJ, else z]"
 )
-steps_option = click.option("--steps", type=int, help="Denoising steps.  [default: 3, or 10 for the paper's model]")
+steps_option = click.option("--steps", type=int, help="Denoising steps.  [default: the model's own]")
 device_option = click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
 model_option = click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
 
@@ -57,7 +57,7 @@ def main() -> None:
 @click.argument("sketches", nargs=-1, required=True, type=PATH)
 @click.option("-o", "--out", required=True, type=PATH, help="A mesh file, or a folder for a mesh of each sketch.")
 @format_option(MESH_SUFFIXES)
-@click.option("--seed", default=Options.seed, help="Picks one of the shapes that the sketch allows.")
+@click.option("--seed", default=Options.seed, help="0 gives the most likely shape, and others give variations.")
 @steps_option
 @click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")

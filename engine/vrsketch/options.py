@@ -13,8 +13,8 @@ AXES = ("x", "y", "z")
 class Options:
     """How a shape is generated.
 
-    seed: picks one of the shapes that the sketch allows.
-    steps: DDIM steps. One gives the safest guess, and more give bolder ones. None is the model's own number.
+    seed: picks one of the shapes that the sketch allows. 0 is the most likely one.
+    steps: DDIM steps. None is the model's own number.
     finished: False asks for the parts that have not been drawn yet.
     smoothing: from 0, to follow each stroke closely, to 1, to take them as rough. None judges by the strokes.
     symmetry: an axis along which the shape mirrors, about the middle of the sketch.

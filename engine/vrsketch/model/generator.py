@@ -16,10 +16,11 @@ from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
 from .network import SIGMA_MAX, Network
 from .prompt import PromptBatch, make_prompt
 
-DEFAULT_STEPS = 3
-SECOND_SIGMA, LAST_SIGMA = 24.0, 5.0
-# Full noise leaves dents on surfaces that no stroke holds in place.
-TEMPERATURE = 0.7
+SECOND_SIGMA, LAST_SIGMA = 24.0, 3.0
+# Default steps, and the share of full noise. Seed 0 starts from none, which gives the most likely shape.
+LIKELIEST, VARIATION = (2, 0.0), (4, 0.8)
+# Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
+DOUBT = 0.35
 # The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
 VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
 
@@ -35,7 +36,7 @@ class ShippedGenerator(Generator):
         coarse, features = self._denoise(views, options, progress)
 
         progress("Refining", 0.4)
-        cells = torch.cat([(coarse > 0.5).nonzero(), to_cells(prompts.ink[:, 0], COARSE).round().long()]).cpu().numpy()
+        cells = torch.cat([(coarse > 0.2).nonzero(), to_cells(prompts.ink[:, 0], COARSE).round().long()]).cpu().numpy()
         low, high = (cells.min(axis=0) - 1).clip(0), (cells.max(axis=0) + 2).clip(max=COARSE)
         fields = []
         for axes, view in views.items():
@@ -48,7 +49,8 @@ class ShippedGenerator(Generator):
         self, views: dict[tuple[int, ...], PromptBatch], options: Options, progress: Progress
     ) -> tuple[Tensor, dict[tuple[int, ...], Tensor]]:
         contexts = {axes: self.network.encode(view) for axes, view in views.items()}
-        sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or DEFAULT_STEPS)[-2::-1].tolist()]
+        steps, temperature = VARIATION if options.seed else LIKELIEST
+        sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or steps)[-2::-1].tolist()]
         features = {}
 
         def denoise(noisy: Tensor, step: int) -> Tensor:
@@ -57,10 +59,10 @@ class ShippedGenerator(Generator):
             for axes, context in contexts.items():
                 estimate, features[axes] = self.network.denoiser(noisy.flip(axes)[None], level, context)
                 estimates.append(estimate[0].flip(axes).clamp(0, 2))
-            clean = _mean(estimates)
+            clean = (_mean(estimates) - DOUBT).clamp(min=0) * (2 / (2 - DOUBT))
             return clean if options.mirror_axis is None else _mean([clean, clean.flip(options.mirror_axis)])
 
-        start = self.noise((COARSE,) * 3, options.seed) * (SIGMA_MAX * TEMPERATURE)
+        start = self.noise((COARSE,) * 3, options.seed) * (SIGMA_MAX * temperature)
         return ddim(denoise, start, [*sigmas, 0]), features
 
 
