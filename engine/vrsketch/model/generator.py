@@ -16,11 +16,11 @@ from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
 from .network import SIGMA_MAX, Network
 from .prompt import PromptBatch, make_prompt
 
-SECOND_SIGMA, LAST_SIGMA = 24.0, 3.0
+SECOND_SIGMA, LAST_SIGMA = 24.0, 1.2
 # Default steps, and the share of full noise. Seed 0 starts from none, which gives the most likely shape.
 LIKELIEST, VARIATION = (2, 0.0), (4, 0.8)
 # Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
-DOUBT = 0.35
+DOUBT = 0.2
 # The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
 VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
 
