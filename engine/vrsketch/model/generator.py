@@ -12,7 +12,8 @@ from ..generation import Generator, Progress
 from ..options import Options
 from ..sampling import ddim
 from ..sketch import Sketch
-from .grids import COARSE, COARSE_CELL, FINE_BAND, FINE_CELL, to_cells
+from .confining import confine
+from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
 from .network import SIGMA_MAX, Network
 from .prompt import PromptBatch, make_prompt
 
@@ -21,8 +22,6 @@ SECOND_SIGMA, LAST_SIGMA = 24.0, 1.2
 LIKELIEST, VARIATION = (2, 0.0), (4, 0.8)
 # Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
 DOUBT = 0.2
-# In the model's units: half the depth up to which a sketch is flat, and how far a shape may reach past its strokes.
-FLAT, MARGIN = 0.25, 0.025
 # The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
 VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
 
@@ -46,7 +45,7 @@ class ShippedGenerator(Generator):
             fine = self.network.refiner(features[axes], view, corner, tuple((high - low).tolist()))
             fields.append(fine[0].flip(axes))
         field = FineField(_mean(fields).cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
-        return _within_box(field, sketch) if options.finished else field
+        return confine(field, sketch) if options.finished else field
 
     def _denoise(
         self, views: dict[tuple[int, ...], PromptBatch], options: Options, progress: Progress
@@ -67,17 +66,6 @@ class ShippedGenerator(Generator):
 
         start = self.noise((COARSE,) * 3, options.seed) * (SIGMA_MAX * temperature)
         return ddim(denoise, start, [*sigmas, 0]), features
-
-
-def _within_box(field: FineField, sketch: Sketch) -> FineField:
-    """Cut off what bulges out of a finished sketch's box, except on an axis where it is flat and has to swell."""
-    values = field.values
-    for axis, nodes in enumerate(np.ogrid[tuple(map(slice, values.shape))]):
-        half = sketch.points[:, axis].max()
-        if half > FLAT:
-            beyond = np.abs(field.origin[axis] + nodes * field.cell) - half - MARGIN
-            values = np.maximum(values, (beyond / FINE_BAND).astype(np.float32))
-    return replace(field, values=values)
 
 
 def _mean(tensors: list[Tensor]) -> Tensor:
