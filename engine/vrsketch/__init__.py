@@ -39,6 +39,8 @@ __version__ = "0.1.0"
 
 
 def __getattr__(name: str) -> Any:
+    if name == "assembly":
+        return import_module(".assembly", __name__)
     if name not in __all__:
         raise AttributeError(f"module 'vrsketch' has no attribute {name!r}")
     return getattr(import_module({"Mesh": ".mesh", "Sketch": ".sketch"}.get(name, ".formats"), __name__), name)

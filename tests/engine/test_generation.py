@@ -160,5 +160,6 @@ def test_a_failing_gpu_falls_back_to_the_cpu(chair, monkeypatch):
 
 
 def test_reading_sketches_needs_no_torch():
-    script = "import sys, vrsketch; vrsketch.read_sketch; assert not {'torch', 'scipy', 'trimesh'} & set(sys.modules)"
+    script = "import sys, vrsketch; vrsketch.read_sketch, vrsketch.assembly.execute; "
+    script += "assert not {'torch', 'scipy', 'trimesh'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
