@@ -17,7 +17,8 @@ def sample_surface(mesh: Mesh) -> Array:
     # Training imports this module, and runs without trimesh.
     import trimesh
 
-    model = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
+    # Rounded as in a mesh file: one moved sample can change the box, and the score must be that of the saved mesh.
+    model = trimesh.Trimesh(mesh.vertices.astype(np.float32), mesh.faces, process=False)
     points, faces = trimesh.sample.sample_surface(model, SAMPLES, seed=0)[:2]
     return np.c_[points, model.face_normals[faces]]
 
