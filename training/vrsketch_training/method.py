@@ -65,7 +65,7 @@ class Method(ABC):
         start: Any = load_network(find_model(self.recipe.init)) if self.recipe.init else kind(architecture)
         if not isinstance(start, kind):
             raise VRSketchError(f"{self.recipe.init} is not a model of the preset {self.recipe.preset}")
-        start.architecture = sizes = replace(start.architecture, sketch_as=self.recipe.sketch_as)
+        sizes = replace(start.architecture, sketch_as=self.recipe.sketch_as)
         network = kind(sizes)  # type: ignore[arg-type]
         network.load_state_dict(start.state_dict())
         return network
