@@ -8,17 +8,24 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from .arrays import Array
 from .field import FineField
+from .flattening import flatten_faces
 from .frame import UNFINISHED_REACH, Frame
 from .hardware import choose_precision, computing_in
+from .heading import squaring_turn
 from .mesh import Mesh
+from .model.grids import FINE_BAND
 from .model.prompt import densify
 from .options import Options
-from .rods import apply_radii, bridge_gaps
+from .rods import apply_radii, bridge_gaps, mend_rods
 from .sketch import Sketch
 
 # Called as each stage starts, with its name and the share of the work that is done.
 Progress = Callable[[str, float], None]
+
+# In the model's units: the relief that is taken for the hand's error, with the steadiest and the shakiest hand.
+HAND_ERRORS = (0.006, 0.028)
 
 
 def quietly(stage: str, done: float) -> None:
@@ -26,6 +33,9 @@ def quietly(stage: str, done: float) -> None:
 
 
 class Generator(ABC):
+    # Whether the sketch is turned to face along an axis, and rods and faces are tidied. The paper does neither.
+    assists = False
+
     def __init__(self, device: torch.device) -> None:
         self.device, self.precision = device, choose_precision(device)
 
@@ -35,9 +45,11 @@ class Generator(ABC):
 
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
         progress("Reading strokes", 0)
-        frame = Frame.around(sketch.checked().points, 1 if options.finished else UNFINISHED_REACH)
+        turn = _squaring(sketch.checked()) if self.assists and not options.symmetry else np.eye(3)
+        points = sketch.checked().points @ turn.T
+        frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
         # Rounding removes the last bits that units and position leave, which half precision would magnify.
-        sketch = sketch.moved(frame.to_model(sketch.points).round(6))
+        sketch = sketch.moved(frame.to_model(points).round(6))
         mirror = options.mirror_axis
         if mirror is not None:
             sketch = Sketch.join([sketch, sketch.moved(sketch.points * (1 - 2 * np.eye(3)[mirror]))])
@@ -48,6 +60,9 @@ class Generator(ABC):
         if mirror is not None:
             field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
         dense = densify(sketch)
+        tolerance = _hand_error(field, dense, options.smoothing)
+        if self.assists:
+            field = mend_rods(field, dense)
         if options.use_radius and dense.radii is not None:
             field = apply_radii(field, replace(dense, radii=dense.radii / frame.scale))
         if options.preview:
@@ -56,7 +71,9 @@ class Generator(ABC):
         if bridged := bridge_gaps(field, pieces, dense):
             pieces = bridged.pieces()
         mesh = pieces.without_debris(dense)
-        return Mesh(frame.to_user(mesh.vertices), mesh.faces)
+        if self.assists:
+            mesh = flatten_faces(mesh, tolerance)
+        return Mesh(frame.to_user(mesh.vertices) @ turn, mesh.faces)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""
@@ -65,3 +82,16 @@ class Generator(ABC):
     def wait_for_device(self) -> None:
         if self.device.type != "cpu":
             torch.accelerator.synchronize(self.device)
+
+
+def _squaring(sketch: Sketch) -> Array:
+    sketch = sketch.moved(Frame.around(sketch.points).to_model(sketch.points).round(6))
+    even = sketch.resample(max(0.04, sketch.travel[-1] / 3000))
+    return squaring_turn(even.points, even.steps)
+
+
+def _hand_error(field: FineField, dense: Sketch, smoothing: float | None) -> float:
+    """Unless the user says, it shows in how far the strokes are from the surface."""
+    if smoothing is not None:
+        return float(np.interp(smoothing, (0, 1), HAND_ERRORS))
+    return float(np.clip(2.6 * FINE_BAND * np.median(np.abs(field(dense.points[::4]))), *HAND_ERRORS))

@@ -12,7 +12,8 @@ from .model.grids import FINE_BAND
 from .sketch import Sketch
 
 # In the model's units.
-THICKEST, CLEARANCE = 0.3, 0.09
+THICKEST, CLEARANCE, ROD_CLEARANCE = 0.3, 0.09, 0.065
+LEAST_ROD_POINTS = 6
 
 
 def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | None:
@@ -33,11 +34,30 @@ def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | 
     return replace(field, values=np.minimum(field.values, _balls(field, points, 0)))
 
 
+def mend_rods(field: FineField, dense: Sketch) -> FineField:
+    """Where most of a lone line has become a rod, fill that rod's necks and gaps, and take it to the line's end."""
+    # Three probes rule out most strokes, which lie on a body.
+    dense = dense.keep(_around(field, dense, ROD_CLEARANCE, 3).min(axis=0) > 0.1)
+    if not len(dense):
+        return field
+    dense = dense.take(np.flatnonzero(dense.counts > LEAST_ROD_POINTS))
+    alone = (_around(field, dense, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
+    is_solid = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0)) < -0.1
+    run = np.cumsum(~alone | (np.diff(dense.owners, prepend=-1) > 0))
+    solid = np.bincount(run, alone & is_solid)
+    missing = alone & ~is_solid & (solid >= np.maximum(LEAST_ROD_POINTS, 0.4 * np.bincount(run)))[run]
+    return (
+        replace(field, values=np.minimum(field.values, _balls(field, dense.points[missing], 0)))
+        if missing.any()
+        else field
+    )
+
+
 def apply_radii(field: FineField, dense: Sketch) -> FineField:
     """Give each stroke that stands alone for most of its length the thickness that it was drawn with."""
     if dense.radii is None:
         return field
-    alone = _stands_alone(field, dense)
+    alone = (_around(field, dense, CLEARANCE, 24) > 0.3).all(axis=0)
     is_line = (np.bincount(dense.owners, alone) > dense.counts / 2)[dense.owners] & (dense.radii > 0)
     if not is_line.any():
         return field
@@ -49,13 +69,12 @@ def apply_radii(field: FineField, dense: Sketch) -> FineField:
     return replace(field, values=np.minimum(cleared, _balls(field, dense.points[is_line], radii[is_line])))
 
 
-def _stands_alone(field: FineField, dense: Sketch) -> Array:
-    """Which points have nothing but empty space in a ring around the stroke."""
+def _around(field: FineField, dense: Sketch, radius: float, count: int) -> Array:
+    """(count, points): the field in a ring around the stroke."""
     along = unit(dense.steps[np.maximum(np.arange(len(dense.points)), dense.starts[dense.owners] + 1)])
     u = unit(np.cross(along, (0.31, 0.52, 0.8)))
-    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)[:, None, None]
-    ring = dense.points + CLEARANCE * (np.cos(angles) * u + np.sin(angles) * np.cross(along, u))
-    return np.asarray((field(ring) > 0.3).all(axis=0))
+    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)[:, None, None]
+    return field(dense.points + radius * (np.cos(angles) * u + np.sin(angles) * np.cross(along, u)))
 
 
 def _balls(field: FineField, points: Array, radii: Array | float) -> Array:

@@ -101,9 +101,10 @@ def test_the_encoder_sees_order(chair):
 
 def test_a_small_box_refines_as_a_large_one(chair):
     network, prompts = load_generator(device="cpu").network, PromptBatch.of([make_prompt(chair)])
+    marks = network.encode(prompts).marks
     features = torch.randn(1, 32, 32, 32, network.architecture.features, generator=torch.Generator().manual_seed(0))
-    large = network.refiner(features, prompts, torch.tensor([[6, 6, 20]]), (10, 10, 12))
-    small = network.refiner(features, prompts, torch.tensor([[8, 9, 26]]), (4, 4, 4))
+    large = network.refiner(features, marks, torch.tensor([[6, 6, 20]]), (10, 10, 12))
+    small = network.refiner(features, marks, torch.tensor([[8, 9, 26]]), (4, 4, 4))
     torch.testing.assert_close(small, large[:, 8:23, 12:27, 24:39], atol=1e-3, rtol=1e-4)
 
 

@@ -1,8 +1,10 @@
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,6 +15,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import vrsketch
 from first_minute import SKETCHES
 from geometry import solid
+from vrsketch.loading import load_network
 from vrsketch.model.network import Architecture, Network
 from vrsketch.model.prompt import PromptBatch, make_prompt
 from vrsketch_training.run import RunFolder
@@ -103,3 +106,12 @@ def test_the_shipped_model_meets_its_targets_and_the_benchmarks_scorer_agrees(co
     scores = json.loads((tmp_path / "scores.json").read_text())[0]["scores"]
     for name in ("f", "cd", "normals", "watertight", "one_piece"):
         assert scores[name] == pytest.approx(theirs["airplane"][name], abs=0.05)
+
+
+def test_a_model_of_the_first_architecture_trains_on_and_its_run_outlives_it(command, tmp_path):
+    start = shutil.copy(Path(__file__).parents[1] / "stored/model-1.safetensors", tmp_path)
+    options = ["train", "-o", tmp_path / "run", "--init", start, "--batch-size", 1]
+    command(*options, "--steps", 1)
+    Path(start).unlink()
+    assert "step 2 of 2" in command(*options, "--steps", 2).output
+    assert not load_network(tmp_path / "run/model.safetensors").architecture.far_sighted

@@ -28,10 +28,11 @@ class Warp:
     @classmethod
     def random(cls, rng: np.random.Generator) -> Warp:
         kind = rng.random()
-        tilt = rng.normal(0, 0.05, 3) * (kind < 0.46) + (0, 0, rng.uniform(0, 2 * np.pi) * (kind < 0.33))
-        turn = Rotation.random(random_state=rng) if kind < 0.1 else Rotation.from_rotvec(tilt)
+        # Few are turned far, because the engine turns a sketch to face along an axis.
+        tilt = rng.normal(0, 0.04, 3) * (kind < 0.32) + (0, 0, rng.uniform(0, 2 * np.pi) * (kind < 0.17))
+        turn = Rotation.random(random_state=rng) if kind < 0.07 else Rotation.from_rotvec(tilt)
         matrix = turn.as_matrix() * rng.lognormal(0, 0.09, 3)
-        sway = rng.normal(0, rng.uniform(0.005, 0.04), (3, 3)) * (rng.random() < 0.3)
+        sway = rng.normal(0, rng.uniform(0.005, 0.04), (3, 3)) * (rng.random() < 0.2)
         arrays = matrix, rng.normal(0, 1.4, (3, 3)), rng.uniform(0, 2 * np.pi, 3), sway
         return cls(*(array.astype(np.float32) for array in arrays))
 
@@ -81,6 +82,23 @@ def first_part(sketch: Sketch, fraction: float) -> Sketch:
     points = sketch.points.copy()
     points[last] -= unit(sketch.steps[last]) * max(sketch.travel[last] - end, 0)
     return sketch.moved(points).keep(np.arange(len(points)) <= last)
+
+
+def erase_patches(sketch: Sketch, rng: np.random.Generator) -> Sketch:
+    """Leave out what lies in a few balls, as a hand skips a corner or the middle of a leg."""
+    centres = sketch.points[rng.integers(len(sketch.points), size=rng.integers(1, 9))]
+    apart = np.linalg.norm(sketch.points[:, None] - centres, axis=-1) > rng.uniform(0.06, 0.26, len(centres))
+    return sketch.keep(apart.all(axis=1)) if apart.all(axis=1).mean() > 0.6 else sketch
+
+
+def without_one_side(sketch: Sketch, rng: np.random.Generator) -> Sketch:
+    """Leave out the strokes that lie wholly on one side, often only the low ones: two legs of four, or one arm."""
+    side = sketch.points[:, rng.integers(2)] * rng.choice([-1, 1])
+    lowest, highest = sketch.points[:, 2].min(), sketch.points[:, 2].max()
+    gone = np.minimum.reduceat(side, sketch.starts) > (side.min() + side.max()) / 2
+    if rng.random() < 0.65:
+        gone &= np.minimum.reduceat(sketch.points[:, 2], sketch.starts) < lowest + (highest - lowest) * 0.38
+    return sketch.take(np.flatnonzero(~gone))
 
 
 def swap_strokes(sketch: Sketch, rng: np.random.Generator, share: float = 0.2) -> Sketch:

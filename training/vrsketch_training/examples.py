@@ -95,7 +95,7 @@ class Batch:
 
 def make_example(pair: Pair, rng: np.random.Generator, paper_augmentations: bool = True) -> Example:
     """Warp a shape and its sketch, redraw the sketch, and sample the shape in that sketch's frame."""
-    warp, shakiness, finished = augment.Warp.random(rng), rng.random(), rng.random() > 0.1
+    warp, shakiness, finished = augment.Warp.random(rng), rng.random(), rng.random() > 0.13
     sketch = pair.sketch.moved(warp.forward(pair.sketch.points))
     if not pair.by_hand:
         sketch = augment.redraw(sketch, shakiness, rng)
@@ -105,6 +105,11 @@ def make_example(pair: Pair, rng: np.random.Generator, paper_augmentations: bool
     prompt = make_prompt(sketch, finished, shakiness if rng.random() < 0.25 and not pair.by_hand else None, hidden)
     if paper_augmentations and rng.random() < 0.25:
         prompt = replace(prompt, tokens=augment.drop_points(prompt.tokens, rng))
+    if paper_augmentations and rng.random() < 0.08:
+        # With this, one model can be measured with the order and without it.
+        prompt = replace(
+            prompt, tokens=replace(prompt.tokens, stroke=prompt.tokens.stroke * 0, point=prompt.tokens.point * 0)
+        )
 
     def distances(points: Array, band: float) -> Array:
         found = pair.field(warp.backward(points * frame.scale + frame.centre.astype(np.float32)))
@@ -122,14 +127,19 @@ def _as_given(
 ) -> tuple[Sketch, Array]:
     """Order the strokes and leave some out. Returns the sketch, and which of its strokes are masked."""
     several = len(sketch) > 8
-    if several and finished and rng.random() < 0.12:
-        sketch = augment.first_part(sketch, rng.uniform(0.45, 0.9))
-    if several and finished and rng.random() < 0.15:
+    if several and finished and rng.random() < 0.17:
+        sketch = augment.first_part(sketch, rng.uniform(0.4, 0.85))
+    if several and finished and rng.random() < 0.2:
         sketch = sketch.take(np.flatnonzero(~augment.dropped_strokes(sketch, rng, rng.uniform(0.05, 0.3))))
+    if several and rng.random() < 0.2:
+        sketch = augment.erase_patches(sketch, rng)
     if reorder and rng.random() < 0.6:
         sketch = augment.reorder(sketch, rng)
     if several and not finished:
-        sketch = augment.first_part(sketch, rng.uniform(0.35, 0.9))
+        one_sided = rng.random() < 0.6
+        sketch = (
+            augment.without_one_side(sketch, rng) if one_sided else augment.first_part(sketch, rng.uniform(0.35, 0.9))
+        )
     if several and augmented and rng.random() < 0.15:
         sketch = augment.swap_strokes(sketch, rng)
         return sketch, augment.dropped_strokes(sketch, rng)
@@ -137,9 +147,10 @@ def _as_given(
 
 
 def _box_corners(coarse: Array, prompt: Prompt, rng: np.random.Generator) -> Array:
-    """Boxes around points of the surface, and one around a point of the ink, which favours thin parts."""
+    """Boxes around the ink, which favours thin parts, around the surface, and around a tip, which sets the size."""
     on_ink = (prompt.ink[rng.integers(len(prompt.ink), size=BOXES), 0] + EXTENT) / COARSE_CELL
     on_surface = np.argwhere(np.abs(coarse) < 0.4) + 0.5
     if len(on_surface):
-        on_ink[1:] = on_surface[rng.integers(len(on_surface), size=BOXES - 1)]
+        on_ink[1:] = on_surface[[rng.integers(len(on_surface)), (on_surface @ rng.normal(size=3)).argmax()]]
+        on_ink[2] += np.sign(on_surface.mean(axis=0) - on_ink[2])
     return (on_ink - BOX / 2 + rng.uniform(-2, 2, (BOXES, 3))).round().astype(np.int64).clip(0, COARSE - BOX)

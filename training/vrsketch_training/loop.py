@@ -17,7 +17,7 @@ from tqdm import tqdm
 
 from vrsketch.errors import VRSketchError
 from vrsketch.hardware import choose_device
-from vrsketch.loading import FILE_IN_RUN, save_network
+from vrsketch.loading import FILE_IN_RUN, load_network, save_network
 
 from .dataset import open_shapes
 from .learner import Learner
@@ -55,12 +55,13 @@ def train_model(path: Path, recipe: Recipe, budget: Budget) -> int:
     with ExitStack() as cleanup:
         device = _join_processes(choose_device(budget.device), cleanup)
         batch_size = budget.batch_size or method.loading(device.type == "cpu")[0]
-        learner = Learner(method, device, math.ceil(epoch / batch_size / int(os.environ.get("WORLD_SIZE", "1"))))
         if rank == 0:
             folder.claim(recipe)
             cleanup.callback(folder.release)
         # Only the first process needs to see the folder, so machines need no shared disk.
-        if state := _from_first_process(folder.load() if rank == 0 else None):
+        state, method.resumed = _from_first_process(_stored(folder) if rank == 0 else (None, None))
+        learner = Learner(method, device, math.ceil(epoch / batch_size / int(os.environ.get("WORLD_SIZE", "1"))))
+        if state:
             learner.restore(state)
         torch.manual_seed(hash((recipe.seed, rank, learner.step)))
         batches = _batches(method, batch_size, budget, device, (recipe.seed, rank, learner.step))
@@ -84,6 +85,12 @@ def train_model(path: Path, recipe: Recipe, budget: Budget) -> int:
                 if done or before == 0 or learner.step // every > before // every:
                     monitor.validate(learner)
         return learner.step
+
+
+def _stored(folder: RunFolder) -> tuple[dict[str, Any] | None, Any]:
+    """The checkpoint and its architecture, which holds whatever the run's size or first model has since become."""
+    state, model = folder.load(), folder.path / FILE_IN_RUN
+    return state, load_network(model).architecture if state and model.exists() else None
 
 
 def _join_processes(device: torch.device, cleanup: ExitStack) -> torch.device:

@@ -20,9 +20,9 @@ from .optimiser import make_optimisers
 from .run import Recipe
 
 SIZES = {
-    "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8),
-    "default": Architecture(),
-    "large": Architecture(96, 3, (64, 112, 192), 2, 24, 32),
+    "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8, far_sighted=True),
+    "default": Architecture(far_sighted=True),
+    "large": Architecture(96, 3, (64, 112, 192), 2, 24, 32, far_sighted=True),
 }
 WARM_UP_STEPS = 60
 COOL_DOWN_SHARE = 0.85
@@ -34,6 +34,8 @@ class Method(ABC):
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
+        # The architecture of the checkpoint that is to be restored.
+        self.resumed: Any = None
 
     @abstractmethod
     def network(self) -> AnyNetwork: ...
@@ -62,6 +64,8 @@ class Method(ABC):
 
     def starting_from(self, kind: type[AnyNetwork], architecture: Any) -> Any:
         """The network of `--init`, or else a new one, with the recipe's ablation."""
+        if self.resumed:
+            return kind(self.resumed)
         start: Any = load_network(find_model(self.recipe.init)) if self.recipe.init else kind(architecture)
         if not isinstance(start, kind):
             raise VRSketchError(f"{self.recipe.init} is not a model of the preset {self.recipe.preset}")

@@ -11,7 +11,7 @@ from vrsketch.model.network import SIGMA_MAX, SIGMA_MIN, Network
 from .examples import BOX, Batch
 
 # Sampling starts from noise alone, and that first step decides the most.
-PURE_NOISE_SHARE = 0.5
+PURE_NOISE_SHARE = 0.65
 # Where the model is unsure just where a thin wall is, it should come out too thick rather than with holes.
 # So missing one costs this many times more. The coarse field has no such bias, as it would add up over the steps.
 MISSING_WALL_COST = 2.5
@@ -30,8 +30,9 @@ class Objective(nn.Module):
         level = (torch.rand(len(clean), generator=noise, device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
         sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(24 / SIGMA_MIN)), SIGMA_MAX)
         noisy = clean + sigma[:, None, None, None] * torch.randn(clean.shape, generator=noise, device=clean.device)
-        estimate, features = self.network.denoiser(noisy, sigma, self.network.encode(batch.prompts))
-        boxes = [self.network.refiner(features, batch.prompts, corner, (BOX,) * 3) for corner in batch.corners]
+        context = self.network.encode(batch.prompts)
+        estimate, features = self.network.denoiser(noisy, sigma, context)
+        boxes = [self.network.refiner(features, context.marks, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
             "coarse": _field_error(1 - estimate, batch.coarse, 1.0),

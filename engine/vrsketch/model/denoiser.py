@@ -7,8 +7,9 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .grids import COARSE, INK_CHANNELS, fold, unfold
-from .layers import Attention, Conv, ResidualBlock, TransformerBlock, normalise, sinusoids
+from .grids import COARSE, INK_CHANNELS, Marks, fold, unfold
+from .layers import Attention, Conv, Lines, ResidualBlock, TransformerBlock, normalise, sinusoids
+from .mirrors import MIRROR_CHANNELS
 from .prompt import HINTS
 
 EMBEDDING = 64
@@ -17,44 +18,51 @@ PLACED_CELLS = COARSE // 4
 
 @dataclass(frozen=True)
 class Context:
-    """All that the denoiser knows of the sketch. It is the same at every step."""
+    """All that the denoiser and the refiner know of the sketch. It is the same at every step."""
 
     ink: Tensor
     tokens: Tensor
     valid: Tensor
     placed_tokens: Tensor
     hints: Tensor
+    marks: list[Marks]
+    mirrors: Tensor | None
 
 
 class Level(nn.Module):
     """The blocks of one resolution, on the way down and on the way up."""
 
-    def __init__(self, width: int, next_width: int, down: int, up: int) -> None:
+    def __init__(self, width: int, next_width: int, down: int, up: int, far_sighted: bool) -> None:
         super().__init__()
         self.down = nn.ModuleList(ResidualBlock(width, EMBEDDING) for _ in range(down))
         self.up = nn.ModuleList(ResidualBlock(width, EMBEDDING) for _ in range(up))
+        self.lines_down, self.lines_up = (Lines(width) if far_sighted else nn.Identity() for _ in range(2))
         self.shrink, self.grow = nn.Linear(8 * width, next_width), nn.Linear(next_width, 8 * width)
 
     def descend(self, grid: Tensor, embedding: Tensor) -> tuple[Tensor, Tensor]:
         for block in self.down:
             grid = block(grid, embedding)
+        grid = self.lines_down(grid)
         return self.shrink(fold(grid)), grid
 
     def ascend(self, grid: Tensor, skip: Tensor, embedding: Tensor) -> Tensor:
-        grid = skip + unfold(self.grow(grid))
+        grid = self.lines_up(skip + unfold(self.grow(grid)))
         for block in self.up:
             grid = block(grid, embedding)
         return grid
 
 
 class Denoiser(nn.Module):
-    def __init__(self, widths: Sequence[int], depth: int, token_width: int, features: int) -> None:
+    def __init__(self, widths: Sequence[int], depth: int, token_width: int, features: int, far_sighted: bool) -> None:
         super().__init__()
         outer, middle, inner = widths
         inputs = INK_CHANNELS + 2
         self.embed = nn.Sequential(nn.Linear(16 + HINTS, EMBEDDING), nn.SiLU(), nn.Linear(EMBEDDING, EMBEDDING))
         self.stem = nn.Linear(8 * inputs, outer)
-        self.outer, self.middle = Level(outer, middle, depth, depth + 1), Level(middle, inner, depth + 1, depth + 1)
+        self.outer = Level(outer, middle, depth, depth + 1, far_sighted)
+        self.middle = Level(middle, inner, depth + 1, depth + 1, far_sighted)
+        if far_sighted:
+            self.reflect, self.listen = nn.Linear(8 * MIRROR_CHANNELS, outer), nn.Linear(2, middle)
         self.place = nn.Linear(token_width, middle)
         self.position = nn.Embedding((COARSE // 8) ** 3, inner)
         self.read = Attention(inner, token_width)
@@ -72,8 +80,11 @@ class Denoiser(nn.Module):
         scaled = torch.stack([noisy * (level**2 + 1).rsqrt(), noisy * 3 / (level**2 + 3)], -1)
         inputs = torch.cat([context.ink, scaled.to(context.ink.dtype)], -1)
 
-        grid, outer_skip = self.outer.descend(self.stem(fold(inputs)), embedding)
-        grid, middle_skip = self.middle.descend(grid + self.place(context.placed_tokens), embedding)
+        grid, placed = self.stem(fold(inputs)), self.place(context.placed_tokens)
+        if context.mirrors is not None:
+            grid, placed = grid + self.reflect(context.mirrors), placed + self.listen(_block_means(noisy, level))
+        grid, outer_skip = self.outer.descend(grid, embedding)
+        grid, middle_skip = self.middle.descend(grid + placed, embedding)
         cells = grid.flatten(1, 3) + self.position.weight.to(grid.dtype)
         cells = cells + self.read(normalise(cells), context.tokens, context.valid)
         for block in self.inner:
@@ -84,3 +95,10 @@ class Denoiser(nn.Module):
         features = self.merge(torch.cat([unfold(self.grow(normalise(grid))), inputs], -1))
         features = features + self.mix(F.silu(features))
         return self.estimate(features)[..., 0].float(), features
+
+
+def _block_means(noisy: Tensor, sigma: Tensor) -> Tensor:
+    """Means over 4³ and 12³ cells, each faded by the noise left in it. Large parts show in them early."""
+    small = F.avg_pool3d(noisy[:, None], 4)
+    large = F.avg_pool3d(small, 3, stride=1, padding=1)
+    return torch.stack([mean[:, 0] * 4 / (sigma**2 / side**3 + 1) for mean, side in ((small, 4), (large, 12))], -1)

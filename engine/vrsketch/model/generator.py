@@ -13,6 +13,7 @@ from ..options import Options
 from ..sampling import ddim
 from ..sketch import Sketch
 from .confining import confine
+from .denoiser import Context
 from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
 from .network import SIGMA_MAX, Network
 from .prompt import PromptBatch, make_prompt
@@ -27,13 +28,15 @@ VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
 
 
 class ShippedGenerator(Generator):
+    assists = True
+
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
 
     def field(self, sketch: Sketch, options: Options, progress: Progress) -> FineField:
         prompts = PromptBatch.of([make_prompt(sketch, options.finished, options.smoothing)]).to(self.device)
-        views = {axes: _flipped(prompts, axes) for axes in VIEWS[: 1 if options.preview else None]}
+        views = {axes: self.network.encode(_flipped(prompts, axes)) for axes in VIEWS[: 1 if options.preview else None]}
         coarse, features = self._denoise(views, options, progress)
 
         progress("Refining", 0.4)
@@ -42,15 +45,14 @@ class ShippedGenerator(Generator):
         fields = []
         for axes, view in views.items():
             corner = torch.from_numpy(np.where(np.isin(range(3), axes), COARSE - high, low)[None]).to(self.device)
-            fine = self.network.refiner(features[axes], view, corner, tuple((high - low).tolist()))
+            fine = self.network.refiner(features[axes], view.marks, corner, tuple((high - low).tolist()))
             fields.append(fine[0].flip(axes))
         field = FineField(_mean(fields).cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
         return confine(field, sketch) if options.finished else field
 
     def _denoise(
-        self, views: dict[tuple[int, ...], PromptBatch], options: Options, progress: Progress
+        self, contexts: dict[tuple[int, ...], Context], options: Options, progress: Progress
     ) -> tuple[Tensor, dict[tuple[int, ...], Tensor]]:
-        contexts = {axes: self.network.encode(view) for axes, view in views.items()}
         steps, temperature = VARIATION if options.seed else LIKELIEST
         sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or steps)[-2::-1].tolist()]
         features = {}

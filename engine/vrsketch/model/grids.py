@@ -3,6 +3,8 @@
 Grids are (batch, x, y, z, channels), with values at cell centres.
 """
 
+from dataclasses import dataclass
+
 import torch
 from torch import Tensor
 
@@ -18,6 +20,19 @@ COARSE_BAND = 0.1
 FINE_BAND = 0.04
 DENSITY_CHANNELS = 8
 INK_CHANNELS = DENSITY_CHANNELS + 6
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Ink without its direction: where each piece is, its length as a column, and its sketch."""
+
+    at: Tensor
+    length: Tensor
+    owner: Tensor
+
+    @staticmethod
+    def of(prompts: PromptBatch) -> "Marks":
+        return Marks(prompts.ink[:, 0], prompts.ink[:, 1].norm(dim=1, keepdim=True), prompts.owner)
 
 
 def to_cells(points: Tensor, cells: int) -> Tensor:
@@ -73,9 +88,8 @@ def coarse_ink(prompts: PromptBatch) -> Tensor:
     return torch.cat([density, 2 * moments / (moments[..., :3].sum(-1, keepdim=True) + 0.5)], -1)
 
 
-def fine_ink(prompts: PromptBatch, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+def fine_ink(marks: Marks, corner: Tensor, size: tuple[int, ...]) -> Tensor:
     """Folded stroke density in one box of fine cells a sketch. `corner` is (batch, 3)."""
-    middle, along = prompts.ink.unbind(1)
-    at = to_cells(middle, FINE) - corner[prompts.owner]
+    at = to_cells(marks.at, FINE) - corner[marks.owner]
     near = ((at > -1) & (at < torch.tensor(size, device=at.device))).all(1)
-    return _density(at[near], along[near].norm(dim=1, keepdim=True) / FINE_CELL, prompts.owner[near], len(corner), size)
+    return _density(at[near], marks.length[near] / FINE_CELL, marks.owner[near], len(corner), size)

@@ -16,6 +16,10 @@ def normalise(x: Tensor) -> Tensor:
     return F.layer_norm(x, x.shape[-1:])
 
 
+def mlp(width: int, hidden: int) -> nn.Sequential:
+    return nn.Sequential(nn.Linear(width, hidden), nn.SiLU(), nn.Linear(hidden, width))
+
+
 def attend(
     query: Tensor, key: Tensor, value: Tensor, heads: int, mask: Tensor | None = None, dropout: float = 0
 ) -> Tensor:
@@ -50,6 +54,20 @@ class ResidualBlock(nn.Module):
         return grid + self.second(F.silu(hidden))
 
 
+class Lines(nn.Module):
+    """Tells each cell about the whole lines through it, which is how faces get flat and legs reach the floor."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.read = nn.Linear(width, width)
+        self.mix = nn.ModuleList(mlp(width, 2 * width) for _ in range(3))
+
+    def forward(self, grid: Tensor) -> Tensor:
+        seen = F.silu(self.read(normalise(grid)))
+        x, y, z = (mix(normalise(seen.mean(axis, keepdim=True))) for axis, mix in enumerate(self.mix, 1))
+        return grid + (x + y + z)
+
+
 class Attention(nn.Module):
     def __init__(self, width: int, context_width: int) -> None:
         super().__init__()
@@ -66,7 +84,7 @@ class TransformerBlock(nn.Module):
     def __init__(self, width: int) -> None:
         super().__init__()
         self.attention = Attention(width, width)
-        self.mlp = nn.Sequential(nn.Linear(width, 3 * width), nn.SiLU(), nn.Linear(3 * width, width))
+        self.mlp = mlp(width, 3 * width)
 
     def forward(self, x: Tensor, valid: Tensor | None = None) -> Tensor:
         normal = normalise(x)

@@ -9,7 +9,8 @@ from torch import nn
 from ..tokens import Kind
 from .denoiser import PLACED_CELLS, Context, Denoiser
 from .encoder import SketchEncoder
-from .grids import DENSITY_CHANNELS, coarse_ink, splat, to_cells
+from .grids import DENSITY_CHANNELS, Marks, coarse_ink, fold, splat, to_cells
+from .mirrors import mirror_images
 from .prompt import PromptBatch
 from .refiner import Refiner
 
@@ -28,6 +29,8 @@ class Architecture:
     refiner_width: int = 32
     # For ablations: "unordered" hides stroke and point indices, and "points" also hides strokes and directions.
     sketch_as: str = "sequence"
+    # Adds mirror images of the ink, and layers that see across the grid. Files without this setting have neither.
+    far_sighted: bool = False
 
 
 class Network(nn.Module):
@@ -37,8 +40,8 @@ class Network(nn.Module):
         super().__init__()
         self.architecture = sizes = architecture
         self.encoder = SketchEncoder(sizes.token_width, sizes.token_depth, sizes.sketch_as == "sequence")
-        self.denoiser = Denoiser(sizes.widths, sizes.depth, sizes.token_width, sizes.features)
-        self.refiner = Refiner(sizes.features, sizes.refiner_width)
+        self.denoiser = Denoiser(sizes.widths, sizes.depth, sizes.token_width, sizes.features, sizes.far_sighted)
+        self.refiner = Refiner(sizes.features, sizes.refiner_width, sizes.far_sighted)
 
     def encode(self, prompts: PromptBatch) -> Context:
         """Encode the tokens, and also put them where they are in space: attention alone learns that very slowly."""
@@ -51,4 +54,8 @@ class Network(nn.Module):
         values = torch.nn.functional.pad(tokens[is_point].float(), (0, 1), value=1.0)
         at = to_cells(prompts.xyz[is_point], PLACED_CELLS)
         sums = splat(at, values, is_point.nonzero()[:, 0], len(tokens), (PLACED_CELLS,) * 3)
-        return Context(ink.to(tokens.dtype), tokens, valid, sums[..., :-1] / (sums[..., -1:] + 1), prompts.hints)
+        placed, marks, mirrors = sums[..., :-1] / (sums[..., -1:] + 1), [Marks.of(prompts)], None
+        if self.architecture.far_sighted:
+            channels, images = mirror_images(marks[0], len(tokens))
+            marks, mirrors = [*marks, images], fold(channels.to(tokens.dtype))
+        return Context(ink.to(tokens.dtype), tokens, valid, placed, prompts.hints, marks, mirrors)

@@ -4,9 +4,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .grids import COARSE, DENSITY_CHANNELS, FINE, fine_ink, unfold
-from .layers import Conv
-from .prompt import PromptBatch
+from .grids import COARSE, DENSITY_CHANNELS, FINE, Marks, fine_ink, unfold
+from .layers import Conv, mlp
 
 RATIO = FINE // COARSE
 # The coarse cells around a box that its result depends on.
@@ -16,22 +15,26 @@ HALO = 2
 class Refiner(nn.Module):
     """Its convolutions have no padding, so a small box in training gives just what a large one gives later."""
 
-    def __init__(self, features: int, width: int) -> None:
+    def __init__(self, features: int, width: int, far_sighted: bool) -> None:
         super().__init__()
-        self.merge = Conv(features + DENSITY_CHANNELS, width, padding=0)
+        self.merge = Conv(features + DENSITY_CHANNELS * (1 + far_sighted), width, padding=0)
         self.first, self.second = Conv(width, width, padding=0), Conv(width, width, padding=0, gain=0.5)
+        self.sharpen = mlp(width, 3 * width) if far_sighted else None
         self.output = nn.Linear(width, 8)
 
-    def forward(self, features: Tensor, prompts: PromptBatch, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+    def forward(self, features: Tensor, marks: list[Marks], corner: Tensor, size: tuple[int, ...]) -> Tensor:
         """Distances in units of FINE_BAND, in a box of `size` coarse cells from each sketch's `corner`.
 
         The values lie on the inner nodes of the box's fine cells, so a side has RATIO * size - 1 of them.
         """
         cells = _with_halo(features, corner, size).permute(0, 4, 1, 2, 3)
         smooth = F.interpolate(cells, scale_factor=2, mode="trilinear").permute(0, 2, 3, 4, 1)[:, 1:-1, 1:-1, 1:-1]
-        ink = fine_ink(prompts, (corner - HALO) * RATIO + 2, tuple(2 * side for side in smooth.shape[1:4]))
-        grid = self.merge(torch.cat([smooth.to(features.dtype), ink.to(features.dtype)], -1))
+        box = (corner - HALO) * RATIO + 2, tuple(2 * side for side in smooth.shape[1:4])
+        inputs = [smooth, *(fine_ink(layer, *box) for layer in marks)]
+        grid = self.merge(torch.cat([part.to(features.dtype) for part in inputs], -1))
         grid = grid[:, 2:-2, 2:-2, 2:-2] + self.second(F.silu(self.first(F.silu(grid))))
+        if self.sharpen is not None:
+            grid = grid + self.sharpen(grid)
         field = unfold(self.output(grid).float())[..., 0]
         # Averaging neighbours cancels the chequerboard that unfolding leaves.
         for axis in (1, 2, 3):

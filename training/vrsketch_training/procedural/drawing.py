@@ -55,7 +55,7 @@ class Draughtsman:
             budget = self.area**0.5 * rng.uniform(8, 26)
         order = np.argsort(-priority)
         order = order[curves.lengths[order] > rng.uniform(0.04, 0.16)]
-        gap = np.exp(rng.uniform(np.log(0.018), np.log(0.075)))
+        gap = np.exp(rng.uniform(np.log(0.018), np.log(0.095)))
         return select_curves(curves.take(order), gap, max(budget, 4), rng.uniform(0.25, 0.6))
 
     def _curves(self, mask: Array) -> Sketch:

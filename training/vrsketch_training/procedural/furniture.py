@@ -203,7 +203,7 @@ def rack(dice: Dice) -> Parts:
     levels = np.linspace(height * dice(0.08, 0.25), height, dice.randint(2, 2 + int(height * 2)))
     parts: Parts = []
     for level in levels:
-        if level == height or dice.chance(0.8):
+        if level == height or dice.chance(0.7):
             parts.append(box((-x, x), (-y, y), (level - size, level + size * 0.3)))
         else:
             parts += mirrored([loft((x - size, -y, level), (x - size, y, level), size)])
@@ -285,7 +285,9 @@ def cabinet(dice: Dice) -> Parts:
         lip = dice(0.01, 0.06)
         parts.append(box((-x - lip, x + lip), (-y - lip, y), (z[1], z[1] + dice(0.02, 0.07))))
     if floor and dice.chance(0.4):
-        parts.append(box((-x + 0.02, x - 0.02), (-y + dice(0, 0.1), y), (0, min(floor, z[0]))))
+        front = -y + dice(0, 0.1)
+        parts.append(box((-x + 0.02, x - 0.02), (front, dice.pick(y, y, front + wall)), (0, floor)))
+        parts += mirrored([box((x - wall, x), (-y, y), (0, floor))]) * dice.chance(0.5)
     elif floor:
         parts += four_legs(dice, x, y, floor)[:4]
     return parts
@@ -312,11 +314,14 @@ def table(dice: Dice) -> Parts:
 
 
 def bed(dice: Dice) -> Parts:
-    x, floor = dice(0.45, 0.9), dice(0.03, 0.25)
+    x, floor = dice(0.45, 0.9), dice(0.03, 0.35)
     top = floor + dice(0.08, 0.2)
     mattress = top + dice(0.08, 0.2)
     parts: Parts = [box((-x, x), (-1, 1), (floor, top)), *four_legs(dice, x, 1, floor)[:4]]
     parts.append(cushion((-x + 0.02, x - 0.02), (-0.97, 0.97), (top - 0.04, mattress), dice(0.02, 0.08)))
+    if dice.chance(0.3):
+        # Side boards that hide the space beneath.
+        parts += mirrored([box((x - 0.02, x + 0.02), (-1, 1), (floor * dice(0, 1), top + dice(0, 0.25)))])
     parts += backrest(dice, x, 0.98, (floor, mattress + dice(0.2, 0.6)))
     if dice.chance(0.5):
         parts.append(box((-x, x), (-1.03, -0.98), (floor, mattress + dice(0, 0.25))))

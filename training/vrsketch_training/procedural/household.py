@@ -95,6 +95,10 @@ def lamp(dice: Dice) -> Parts:
     if dice.chance(0.4):
         return [*parts, cover]
     bulb = [tube([top, top + aim * depth * 0.55], [0.05, shade * 0.3])] * dice.chance(0.5)
+    if form[0] > 0.15 and dice.chance(0.5):
+        # A shade that is open at both ends hangs on a spoke.
+        spoke = tube([top + aim * 0.03 + (0, side * form[0], 0) for side in (-0.95, 0.95)], 0.014)
+        return [*hollowed(cover, 0.03, -0.03), spoke, *parts, *bulb]
     return [*hollowed(cover, 0.035, 0.05), *parts, *bulb]
 
 

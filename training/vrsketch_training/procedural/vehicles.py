@@ -3,7 +3,7 @@
 import numpy as np
 
 from .dice import Dice
-from .kit import BALL, Parts, ball, blended, box, hollowed, loft, mirrored, plate, smooth, stretch
+from .kit import BALL, Parts, ball, blended, box, cut, hollowed, loft, mirrored, plate, smooth, stretch
 
 
 def wing(dice: Dice, y: float, z: float, span: float, chord: float) -> Parts:
@@ -31,6 +31,13 @@ def airplane(dice: Dice) -> Parts:
         parts += mirrored([loft(ends[0], ends[1], size * smooth([0.9, 1, 0.9, 0.5], 9), roundness=2)])
     if dice.chance(0.25):
         parts.append(ball((0, -0.45, radius * 0.7), (radius * 0.6, 0.28, radius * 0.7), 1))
+    if dice.chance(0.2):
+        blade = dice(0.15, 0.3)
+        parts.append(loft((0, -0.95, -blade), (0, -0.95, blade), 0.025, 0.012, roundness=2))
+    if dice.chance(0.3):
+        ground = -radius - dice(0.04, 0.14)
+        for x, at, top in ((0, -0.75, 0), (0.2, y + 0.1, z), (-0.2, y + 0.1, z)):
+            parts += [loft((x, at, ground), (x, at, top), 0.012), ball((x, at, ground), (0.025, 0.04, 0.04), 0)]
     return blended(parts, dice.maybe(0.4, 0.01, 0.04))
 
 
@@ -51,7 +58,11 @@ def car(dice: Dice) -> Parts:
     outer = x + dice(0, 0.08)
     axles = dice(-0.72, -0.55), dice(0.5, 0.7)
     wheels = [loft((outer - 0.15, y, wheel), (outer, y, wheel), wheel, roundness=2, bevel=0.03) for y in axles]
-    return [body, *mirrored(wheels)]
+    arches = [
+        cut(loft((x - 0.17, y, wheel), (x + 0.1, y, wheel), wheel + dice(0.02, 0.05), roundness=2)) for y in axles
+    ]
+    shafts = [loft((-x, y, wheel), (x, y, wheel), 0.04, roundness=2) for y in axles]
+    return [body, *mirrored(arches) * dice.chance(0.6), *shafts, *mirrored(wheels)]
 
 
 def boat(dice: Dice) -> Parts:
