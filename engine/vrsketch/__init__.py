@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from numpy.typing import ArrayLike
 
+    from .assembly.parts import Parts
     from .formats import read_mesh, read_sketch, write_mesh, write_sketch
     from .mesh import Mesh
     from .sketch import Sketch
@@ -28,6 +29,7 @@ __all__ = [
     "Sketch",
     "Style",
     "VRSketchError",
+    "find_parts",
     "generate",
     "read_mesh",
     "read_sketch",
@@ -67,3 +69,10 @@ def sketch_mesh(mesh: Mesh, seed: int = 0, **style: Any) -> Sketch:
     from .synthesis.sketcher import draw_mesh
 
     return draw_mesh(mesh, Style(seed=seed, **style))
+
+
+def find_parts(mesh: Mesh, seed: int = 0) -> Parts:
+    """Fit a ShapeAssembly program to a mesh. The result has its `text`, its `placement` and its `boxes()`."""
+    from .assembly import from_mesh
+
+    return from_mesh.find_parts(mesh, seed)

@@ -11,7 +11,12 @@ from .formats.conventions import naming
 
 
 def convert_files(
-    sources: Sequence[Path], out: Path, suffixes: Collection[str], suffix: str, convert: Callable[[Path, Path], None]
+    sources: Sequence[Path],
+    out: Path,
+    suffixes: Collection[str],
+    suffix: str,
+    convert: Callable[[Path, Path], None],
+    other_inputs: Sequence[Path] = (),
 ) -> None:
     """Call `convert(source, target)` for each source, and report each failure on a line. After any, exit with 1.
 
@@ -21,7 +26,7 @@ def convert_files(
     is_file = out.suffix.lower() in suffixes and not out.is_dir()
     if is_file and len(sources) > 1:
         raise VRSketchError(f"{out} is one file, but there are {len(sources)} inputs: give a folder")
-    inputs = {source.resolve() for source in sources}
+    inputs = {source.resolve() for source in (*sources, *other_inputs)}
     written: dict[str, Path] = {}
     failures = 0
     for source in tqdm(sources, unit="file", disable=len(sources) == 1):

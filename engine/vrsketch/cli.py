@@ -1,56 +1,47 @@
 """The `vrsketch` command. PyTorch is imported inside the commands, so that help and mistakes answer at once."""
 
-from importlib.metadata import entry_points
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from . import __version__
+from .assembly.cli import assembly, out_option, write_each
+from .assembly.files import WRITABLE_PARTS
+from .assembly.parts import Parts
 from .batch import convert_files
-from .errors import VRSketchError
-from .formats import MESH_SUFFIXES, WRITABLE_SKETCHES, read_mesh, read_sketch, write_mesh, write_sketch
+from .cli_options import PATH, SEED, Commands, device_option, format_option, up_option
+from .formats import (
+    MESH_SUFFIXES,
+    WRITABLE_SKETCHES,
+    read_mesh,
+    read_sketch,
+    read_sketch_or_mesh,
+    write_mesh,
+    write_sketch,
+)
+from .mesh import Mesh
 from .options import AXES, Options, Style
 
 if TYPE_CHECKING:
     from .engine import Engine
 
-PATH = click.Path(path_type=Path, readable=False)
-up_option = click.option(
-    "--up", type=click.Choice(["z", "y"], False), help="The files' up axis.  [default: y for OBJ, else z]"
-)
 steps_option = click.option("--steps", type=int, help="Denoising steps.  [default: the model's own]")
-device_option = click.option("--device", default="auto", help="auto, cpu, cuda, cuda:N or mps.")
 model_option = click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
 
 
-def format_option(suffixes: tuple[str, ...]) -> Any:
-    kinds = [suffix[1:] for suffix in suffixes]
-    return click.option("--format", "kind", type=click.Choice(kinds), default=kinds[0], help="For files in a folder.")
-
-
-class Commands(click.Group):
-    """Adds the commands of the `vrsketch.commands` entry points, and shows our errors as one line."""
-
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return [*self.commands, *sorted(entry_points(group="vrsketch.commands").names)]
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name in self.commands:
-            return self.commands[cmd_name]
-        return next((entry.load() for entry in entry_points(group="vrsketch.commands", name=cmd_name)), None)
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except (VRSketchError, OSError) as error:
-            raise click.ClickException(str(error)) from error
-
-
-@click.group(cls=Commands, context_settings={"show_default": True, "help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    plugins="vrsketch.commands",
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
+)
 @click.version_option(__version__)
 def main() -> None:
     """Turn 3D strokes into meshes."""
+
+
+main.add_command(assembly)
 
 
 @main.command()
@@ -98,6 +89,29 @@ def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **cho
         write_sketch(draw_mesh(read_mesh(source, up), style), target, up)
 
     convert_files(meshes, out, WRITABLE_SKETCHES, f".{kind}", convert)
+
+
+@main.command()
+@click.argument("shapes", nargs=-1, required=True, type=PATH, metavar="SKETCH_OR_MESH...")
+@out_option
+@format_option(WRITABLE_PARTS)
+@click.option("--seed", default=0, type=SEED, help="Picks one of the ways to split the shape.")
+@model_option
+@device_option
+@up_option
+def parts(
+    shapes: tuple[Path, ...], out: Path, kind: str, seed: int, model: Path | None, device: str, up: str | None
+) -> None:
+    """Fit a program of editable boxes to each sketch or mesh."""
+    from .assembly.from_mesh import find_parts
+
+    engine = cache(lambda: _start(model, device))
+
+    def make(source: Path) -> Parts:
+        shape = read_sketch_or_mesh(source, up)
+        return find_parts(shape if isinstance(shape, Mesh) else engine().generate(shape, Options()), seed)
+
+    write_each(shapes, out, kind, up, make)
 
 
 @main.command()

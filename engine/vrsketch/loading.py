@@ -1,28 +1,21 @@
-"""Model files. Ours are safetensors, with a version and the architecture in the header. The paper's is a `.pth`."""
+"""Finding and loading a model that makes meshes: one of our files, or the paper's `.pth`."""
 
-import json
-from dataclasses import asdict
 from functools import lru_cache
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-
 from .errors import VRSketchError
-from .files import write_atomically
 from .generation import Generator
 from .hardware import choose_device
 from .model.generator import ShippedGenerator
 from .model.network import Architecture, Network
+from .model_files import WEIGHTS, read_model, write_model
 from .paper.generator import PaperGenerator
 from .paper.network import PaperArchitecture, PaperNetwork, read_checkpoint
 
-FORMAT_VERSION = 1
 FILE_IN_RUN = "model.safetensors"
-DEFAULT_MODEL = Path(__file__).with_name("weights") / "default.safetensors"
+DEFAULT_MODEL = WEIGHTS / "default.safetensors"
 _KINDS: dict[str, Any] = {"default": (Network, Architecture), "paper": (PaperNetwork, PaperArchitecture)}
 
 AnyNetwork = Network | PaperNetwork
@@ -39,30 +32,11 @@ def find_model(model: str | PathLike[str] | None) -> Path:
 
 
 def save_network(network: AnyNetwork, path: Path) -> None:
-    """Weights are stored in half precision."""
-    tensors = {name: value.detach().cpu().half().contiguous() for name, value in network.state_dict().items()}
-    kind = "default" if isinstance(network, Network) else "paper"
-    header = {"version": FORMAT_VERSION, "kind": kind, "architecture": asdict(network.architecture)}
-    write_atomically(path, save(tensors, {"vrsketch": json.dumps(header)}))
+    write_model(network, "default" if isinstance(network, Network) else "paper", path)
 
 
 def load_network(path: Path) -> AnyNetwork:
-    if path.suffix.lower() in (".pth", ".pt"):
-        return read_checkpoint(path)
-    try:
-        with safe_open(path, "pt") as file:
-            header = json.loads(file.metadata()["vrsketch"])
-            tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-        if header["version"] > FORMAT_VERSION:
-            raise VRSketchError(f"{path}: this model needs a newer VRSketch")
-        make, sizes = _KINDS[header["kind"]]
-        # Building draws initial weights, which must not disturb the caller's random numbers.
-        with torch.random.fork_rng(devices=[]):
-            network: AnyNetwork = make(sizes(**header["architecture"]))
-        network.load_state_dict(tensors)
-    except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
-        raise VRSketchError(f"{path}: this is not a VRSketch model, or it is damaged") from error
-    return network.eval()
+    return read_checkpoint(path) if path.suffix.lower() in (".pth", ".pt") else read_model(path, _KINDS)
 
 
 def load_generator(model: str | PathLike[str] | None = None, device: str = "auto") -> Generator:

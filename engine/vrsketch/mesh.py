@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, unit
 from .errors import VRSketchError
 
 MAX_FACES = 20_000_000
@@ -18,6 +18,19 @@ class Mesh:
 
     vertices: Array
     faces: Array
+
+    def sample(self, spacing: float, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Random points of the surface, about `spacing` apart unless that takes more than `most`, and their normals."""
+        a, b, c = self.vertices[self.faces.T]
+        normals = np.cross(b - a, c - a)
+        areas = np.cumsum(np.linalg.norm(normals, axis=1) / 2)
+        if not areas[-1] > 0:
+            raise VRSketchError("the mesh has no area")
+        count = int(np.clip(areas[-1] / max(spacing**2, 1e-300), 100, most))
+        face = np.searchsorted(areas, np.sort(rng.random(count)) * areas[-1])
+        order, (u, v) = rng.permutation(count), rng.random((2, count, 1))
+        face, u = face[order], np.sqrt(u)
+        return a[face] * (1 - u) + (b[face] * (1 - v) + c[face] * v) * u, unit(normals[face])
 
     def checked(self) -> Mesh:
         """Return the mesh, or raise if it is empty, too large or broken."""

@@ -6,23 +6,30 @@ through files in a private folder, so that neither side ever waits on a full pip
 
 from dataclasses import fields
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from .assembly.parts import Parts
+from .edges import EdgedMesh
 from .mesh import Mesh
 from .sketch import Sketch
 
-REQUEST, RESULT = "request.npz", "result.npz"
+REQUEST, RESULT = "request", "result"
+_KINDS = (Sketch, Mesh, EdgedMesh, Parts)
 
 
-def store(value: Sketch | Mesh, path: Path) -> None:
-    arrays = {field.name: getattr(value, field.name) for field in fields(value)}
-    np.savez(path, **{name: array for name, array in arrays.items() if array is not None})
+def store(value: Sketch | Mesh | Parts, path: Path) -> None:
+    """One array after another. An `.npz` would take the host twice as long to read, for its checksums."""
+    arrays = {field.name: array for field in fields(value) if (array := getattr(value, field.name)) is not None}
+    with path.open("wb") as file:
+        for array in (_KINDS.index(type(value)), list(arrays), *arrays.values()):
+            np.save(file, np.asarray(array))
 
 
-def fetch(path: Path) -> Sketch | Mesh:
+def fetch(path: Path) -> Any:
     """Load what `store` wrote, and delete the file."""
-    with np.load(path) as file:
-        arrays = dict(file)
+    with path.open("rb") as file:
+        kind, arrays = _KINDS[np.load(file)], {str(name): np.load(file) for name in np.load(file)}
     path.unlink()
-    return Mesh(**arrays) if "faces" in arrays else Sketch(**arrays)
+    return kind(**{name: array if array.ndim else array.item() for name, array in arrays.items()})

@@ -7,6 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from .assembly.from_mesh import find_parts
+from .assembly.parts import Parts
+from .edges import with_edges
 from .engine import Engine
 from .errors import VRSketchError
 from .hardware import keep_freed_memory
@@ -30,9 +33,16 @@ def _warm_up(engine: Engine) -> None:
     reply(device=engine.generator().device.type)
 
 
-def _handle(engine: Engine, settings: dict[str, Any], given: Sketch | Mesh) -> Sketch | Mesh:
+def _handle(
+    engine: Engine, given: Sketch | Mesh, settings: dict[str, Any], parts_seed: int | None
+) -> Sketch | Mesh | Parts:
     if isinstance(given, Sketch):
-        return engine.generate(given, Options(**settings), lambda stage, done: reply(stage=stage, done=done))
+        given = engine.generate(given, Options(**settings), lambda stage, done: reply(stage=stage, done=done))
+        if parts_seed is None:
+            return with_edges(given)
+    if parts_seed is not None:
+        reply(stage="Finding parts", done=0.85)
+        return find_parts(given, parts_seed)
     reply(stage="Tracing", done=0.3)
     return draw_mesh(given, Style(**settings))
 
@@ -49,7 +59,7 @@ def serve(folder: Path, model: str | None, device: str) -> None:
         return
     for line in sys.stdin:
         try:
-            store(_handle(engine, json.loads(line), fetch(folder / REQUEST)), folder / RESULT)
+            store(_handle(engine, fetch(folder / REQUEST), **json.loads(line)), folder / RESULT)
             reply(finished=True)
         except VRSketchError as error:
             reply(error=str(error))

@@ -7,10 +7,9 @@ from typing import Any
 import click
 
 from vrsketch import Options, VRSketchError
-from vrsketch.cli import PATH, device_option, up_option
+from vrsketch.cli_options import COUNT, PATH, device_option, up_option
 
 POSITIVE = click.FloatRange(0, min_open=True)
-COUNT = click.IntRange(1)
 
 
 @click.command()

@@ -45,6 +45,8 @@ def _orthogonalise(matrix: Tensor) -> Tensor:
 def make_optimisers(network: nn.Module, rate: float, precision: torch.dtype) -> list[torch.optim.Optimizer]:
     layers = [layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv3d)]
     matrices = [layer.weight for layer in layers if min(layer.weight.shape[:2]) >= 16]
+    recurrent = [layer for layer in network.modules() if isinstance(layer, nn.GRU)]
+    matrices += [weight for layer in recurrent for weight in layer.parameters() if weight.ndim == 2]
     chosen = {id(weight) for weight in matrices}
     others = [weight for weight in network.parameters() if id(weight) not in chosen]
     return [

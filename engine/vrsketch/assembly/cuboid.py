@@ -16,8 +16,8 @@ CORNERS: list[Any] = list(product((1.0, 0.0), repeat=3))
 class Cuboid:
     """Local points run from 0 to 1 on each axis.
 
-    `name` is the declaration that it is or copies, and `mirror` the axis of the reflect that made it. `pins` are the
-    local points and positions of every attach that it took part in, and `moves` those in which it was the one to move.
+    `name` is the declaration that it is or copies, in `block`, and `mirror` the axis of the reflect that made it.
+    `pins` are the local points and positions of every attach that it took part in, and `moves` those that moved it.
     """
 
     name: str
@@ -26,6 +26,7 @@ class Cuboid:
     centre: Vector = (0.0, 0.0, 0.0)
     frame: tuple[Vector, ...] = UNIT_AXES
     mirror: int | None = None
+    block: str = ""
     pins: list[tuple[Vector, Vector]] = field(default_factory=list)
     moves: list[tuple[Vector, Cuboid]] = field(default_factory=list)
 

@@ -30,6 +30,7 @@ def run(program: Program) -> list[Cuboid]:
             raise VRSketchError(f"line {program.blocks[name][0].line}: {name} passes the limit of {limit}")
         for cuboid in cuboids:
             placed = _place(cuboid, bounds, host)
+            placed.block = name
             if cuboid.name in program.blocks:
                 queue.append((cuboid.name, placed, depth + 1))
             else:
@@ -57,7 +58,7 @@ def _run_block(block: tuple[Statement, ...]) -> list[Cuboid]:
     made: list[Cuboid] = []
     for statement in block:
         try:
-            made += _run_statement(statement, named)
+            made += run_statement(statement, named)
         except (ZeroDivisionError, OverflowError):
             raise VRSketchError(f"line {statement.line}: a cuboid has lost its size or grown without bound") from None
         if len(made) > MAX_CUBOIDS or len(named[statement.names[0]].moves) > MAX_MOVES:
@@ -67,8 +68,8 @@ def _run_block(block: tuple[Statement, ...]) -> list[Cuboid]:
     return made
 
 
-def _run_statement(statement: Statement, named: dict[str, Cuboid]) -> list[Cuboid]:
-    """Returns the cuboids that it makes."""
+def run_statement(statement: Statement, named: dict[str, Cuboid]) -> list[Cuboid]:
+    """Run one statement on the cuboids of a block so far. Returns those that it makes."""
     numbers = statement.numbers
     if statement.command == "Cuboid":
         name = statement.names[0]

@@ -33,6 +33,11 @@ class Program:
 
     blocks: dict[str, tuple[Statement, ...]]
 
+    @property
+    def size(self) -> tuple[Any, ...]:
+        """Of the root's bounding volume."""
+        return next(iter(self.blocks.values()))[0].numbers
+
     def parameters(self) -> list[Any]:
         return [number for block in self.blocks.values() for statement in block for number in statement.numbers]
 

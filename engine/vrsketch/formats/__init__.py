@@ -1,5 +1,6 @@
 """Sketch and mesh files. Each format is read and written in its own axes, and everything in memory is Z up."""
 
+from .either import read_sketch_or_mesh
 from .meshes import MESH_SUFFIXES, READABLE_MESHES, read_mesh, write_mesh
 from .sketches import READABLE_SKETCHES, WRITABLE_SKETCHES, read_sketch, write_sketch
 
@@ -10,6 +11,7 @@ __all__ = [
     "WRITABLE_SKETCHES",
     "read_mesh",
     "read_sketch",
+    "read_sketch_or_mesh",
     "write_mesh",
     "write_sketch",
 ]

@@ -9,8 +9,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import VRSketchError
 
-_Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
-_FIXED = {".glb": _Y_UP, ".tilt": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])}
+Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
+_FIXED = {".glb": Y_UP, ".tilt": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])}
 
 
 def file_axes(suffix: str, up: str | None) -> Array:
@@ -18,7 +18,7 @@ def file_axes(suffix: str, up: str | None) -> Array:
     if up not in (None, "y", "z"):
         raise VRSketchError(f"up must be y or z, not {up!r}")
     y_up = up == "y" or (up is None and suffix == ".obj")
-    return _FIXED.get(suffix, _Y_UP if y_up else np.eye(3))
+    return _FIXED.get(suffix, Y_UP if y_up else np.eye(3))
 
 
 def known_suffix(path: Path, known: Collection[str]) -> str:

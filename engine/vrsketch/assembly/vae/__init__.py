@@ -1,0 +1,1 @@
+"""The paper's hierarchical sequence VAE, which writes programs."""

@@ -1,0 +1,36 @@
+"""A mesh's edges. The worker finds them, so that its host need not spend its main thread on that."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .arrays import Array
+from .mesh import Mesh
+
+SHARP_ANGLE = np.radians(50)
+
+
+@dataclass(frozen=True, eq=False)
+class EdgedMesh(Mesh):
+    """`edges` is (k, 2), and `sharp` has a flag for each. `face_edges` has the edge that leaves each corner."""
+
+    edges: Array
+    face_edges: Array
+    sharp: Array
+
+
+def with_edges(mesh: Mesh) -> EdgedMesh:
+    start, end = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
+    keys = np.minimum(start, end).astype(np.int64) * len(mesh.vertices) + np.maximum(start, end)
+    order = np.argsort(keys)
+    is_new = np.diff(keys[order], prepend=-1) > 0
+    face_edges = np.empty(len(keys), dtype=np.int32)
+    face_edges[order] = np.cumsum(is_new) - 1
+    # The first and the last corner on each edge. In a closed mesh those are its only two.
+    first, last = order[is_new], order[np.roll(is_new, -1)]
+    a, b, c = (mesh.vertices.take(corner, axis=0) for corner in mesh.faces.T)
+    normals = np.cross(b - a, c - a)
+    normals = (normals / np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-300)[:, None]).astype(np.float32)
+    cosines = np.einsum("ij,ij->i", normals.take(first // 3, axis=0), normals.take(last // 3, axis=0))
+    edges = np.stack([start[first], end[first]], axis=1, dtype=np.int32)
+    return EdgedMesh(mesh.vertices, mesh.faces.astype(np.int32), edges, face_edges, cosines < np.cos(SHARP_ANGLE))

@@ -1,0 +1,81 @@
+"""Programs to learn from: a folder of them, or those of our own procedural furniture."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from vrsketch import VRSketchError
+from vrsketch.arrays import Array, unit
+from vrsketch.assembly import Program
+from vrsketch.assembly.boxes import Boxes
+from vrsketch.assembly.checks import bodies, fault_of, is_balanced
+from vrsketch.assembly.extraction import extract_parts
+from vrsketch.assembly.files import read_parts
+from vrsketch.assembly.grouping import Group
+from vrsketch.assembly.solving import boxes_of
+from vrsketch.formats.conventions import naming
+
+from ..procedural import furniture
+from ..procedural.dice import Dice
+from ..procedural.parts import Loft, Part, Plate, Tube
+
+FAMILIES = {
+    furniture.chair: 10,
+    furniture.table: 5,
+    furniture.rack: 1.5,
+    furniture.sofa: 2,
+    furniture.bed: 1,
+    furniture.cabinet: 1.5,
+}
+
+
+def read_programs(folder: Path, names: Path | None = None) -> list[Program]:
+    """All `.txt` programs of a folder, or those whose names, without extension, are the lines of a file."""
+    if not folder.is_dir():
+        raise VRSketchError(f"{folder}: there is no such folder")
+    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() == ".txt" and not path.name.startswith("."))
+    if names:
+        with naming(names):
+            paths = [
+                folder / f"{line.strip()}.txt" for line in names.read_text("utf-8-sig").splitlines() if line.strip()
+            ]
+    if not paths:
+        raise VRSketchError(f"{names or folder}: there are no programs")
+    return [read_parts(path).program for path in paths]
+
+
+def procedural_programs(seed: int) -> Iterator[Program]:
+    """Endless programs that the paper would keep, and that are in one piece and stand."""
+    dice = Dice(seed)
+    while True:
+        (family,) = dice.choices(list(FAMILIES), list(FAMILIES.values()))
+        parts = family(dice)
+        pieces = [_boxes(part) for part in parts if not part.cut]
+        if len(pieces) == len(parts) and all(map(len, pieces)) and sum(map(len, pieces)) < 30:
+            program = extract_parts(Group.flat(Boxes.join(pieces)))[0].program
+            if not fault_of(program) and is_balanced(made := boxes_of(program)) and len(bodies(made)) == 1:
+                yield program
+
+
+def _boxes(part: Part) -> Boxes:
+    """No boxes for a part that boxes do not suit."""
+    if isinstance(part, Loft):
+        ends = part.world(part.profile[[0, -1], 2], part.profile[[0, -1], 3], np.array([0, part.length]))
+        return _bar(ends[0], ends[1], part.basis[0], 2 * part.profile[:, :2].mean(axis=0))
+    if isinstance(part, Plate):
+        (u0, v0), (u1, v1) = part.outline.min(axis=0), part.outline.max(axis=0)
+        lean, middle = part.bend[1], part.bend[2] * u1 * u1 * 0.5
+        ends = part.world(np.full(2, (u0 + u1) / 2), np.array([v0, v1]), middle + lean * np.array([v0, v1]))
+        return _bar(ends[0], ends[1], part.basis[0], np.array([u1 - u0, 2 * part.half_thickness]))
+    assert isinstance(part, Tube)
+    start, end = part.path[[0, -1]]
+    bar = _bar(start, end, np.eye(3)[np.abs(end - start).argmin()], np.full(2, 2 * part.radii.mean()))
+    return bar if len(part.path) == 2 else Boxes.join([])
+
+
+def _bar(start: Array, end: Array, side: Array, section: Array) -> Boxes:
+    along = unit(end - start)
+    side = unit(side - along * (side @ along))
+    frame, size = np.stack([side, np.cross(along, side), along]), np.append(section, np.linalg.norm(end - start))
+    return Boxes.of((start + end)[None] / 2, frame[None], size[None])
