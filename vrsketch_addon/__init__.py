@@ -7,9 +7,24 @@ import bpy
 
 from . import engine, live, panels, preferences, properties
 from .operators import collecting, exchange, shapes, sketching
+from .parts import operators as part_operators
+from .parts import records
 from .vr import session
 
-_MODULES = (properties, preferences, engine, live, shapes, sketching, exchange, collecting, session, panels)
+_MODULES = (
+    properties,
+    records,
+    preferences,
+    engine,
+    live,
+    shapes,
+    sketching,
+    exchange,
+    collecting,
+    part_operators,
+    session,
+    panels,
+)
 
 
 def register() -> None:

@@ -8,7 +8,7 @@ import subprocess
 import tempfile
 import time
 from collections import deque
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -24,8 +24,11 @@ JOB_SECONDS = 60
 
 @dataclass(eq=False)
 class Job:
+    """A sketch gives a mesh, and a mesh a sketch. With a `parts_seed`, either gives parts."""
+
     given: Sketch | Mesh
-    settings: Options | Style
+    settings: Options | Style = field(default_factory=Options)
+    parts_seed: int | None = None
     stage: str = "Starting the engine"
     done: float = 0.0
     result: Any = None
@@ -110,7 +113,9 @@ class Worker:
 
         assert self.process.stdin
         store(job.given, self._folder / REQUEST)
-        self.process.stdin.write(json.dumps(asdict(job.settings)).encode() + b"\n")
+        self.process.stdin.write(
+            json.dumps({"settings": asdict(job.settings), "parts_seed": job.parts_seed}).encode() + b"\n"
+        )
         self._running, self.last_heard = job, time.monotonic()
 
     def _receive(self, message: dict[str, Any]) -> None:

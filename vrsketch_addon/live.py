@@ -88,11 +88,12 @@ def note_request(target: Target) -> bool:
 
 
 def _show(context: Context, target: Target, job: Job) -> None:
+    from .scene.meshes import MeshBuilder
     from .scene.results import place_result
 
     if job.error:
         raise VRSketchError(job.error)
-    place_result(context, target, job.result, preview=True)
+    place_result(context, target, MeshBuilder(job.result, sharp_edges=False), preview=True)
 
 
 def _timer() -> float | None:

@@ -5,6 +5,7 @@ from bpy.types import Context, Panel
 from . import engine, live
 from .operators.base import WorkerOperator
 from .operators.sketching import active_pencil, current_plane, mirror_of
+from .parts.records import assembly_of
 from .preferences import draw_text
 from .properties import active_settings
 from .vr.session import is_in_vr
@@ -86,6 +87,31 @@ class VRSKETCH_PT_options(SidebarPanel, Panel):
             layout.prop(settings, "face_count")
 
 
+class VRSKETCH_PT_parts(SidebarPanel, Panel):
+    bl_label = "Parts"
+
+    def draw(self, context: Context) -> None:
+        layout, active = self.layout, context.view_layer.objects.active
+        row = layout.row()
+        row.scale_y = 1.3
+        row.operator("vrsketch.generate_parts", icon="MOD_BUILD")
+        if not (holder := assembly_of(active)):
+            return
+        record = holder.vrsketch_assembly
+        is_edited = record.text and record.text.as_string() != record.applied
+        if active.vrsketch_part.key:
+            column = layout.column(align=True)
+            column.enabled = not is_edited
+            for name in ("width", "depth", "height"):
+                column.prop(active.vrsketch_part, name)
+        layout.prop(record, "follower")
+        row = layout.row(align=True)
+        row.operator("vrsketch.edit_program", text="Program", icon="TEXT")
+        row.operator("vrsketch.run_program", text="Run", icon="PLAY", depress=bool(is_edited))
+        if record.message:
+            draw_text(layout, record.message, text_width(context), "INFO")
+
+
 class VRSKETCH_PT_tools(SidebarPanel, Panel):
     bl_label = "Tools"
     bl_options = {"DEFAULT_CLOSED"}
@@ -120,6 +146,7 @@ CLASSES = (
     VRSKETCH_PT_sketch,
     VRSKETCH_PT_shape,
     VRSKETCH_PT_options,
+    VRSKETCH_PT_parts,
     VRSKETCH_PT_vr,
     VRSKETCH_PT_tools,
     VRSKETCH_PT_pairs,

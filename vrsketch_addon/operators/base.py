@@ -51,6 +51,10 @@ class WorkerOperator(Operator):
     def plan(self, context: Context) -> list[Job]:
         raise NotImplementedError
 
+    def is_prepared(self, jobs: list[Job]) -> bool:
+        """In the background, this is asked at each tick until it says yes, so that long work can be spread."""
+        return True
+
     def apply(self, context: Context, jobs: list[Job]) -> None:
         raise NotImplementedError
 
@@ -79,7 +83,9 @@ class WorkerOperator(Operator):
             return {"CANCELLED"}
         if event.type != "TIMER":
             return {"PASS_THROUGH"}
-        if self._has_ended() and not is_user_busy(context):
+        # The tick that reads a result does nothing else with it.
+        had_ended = all(job.ended for job in self._jobs)
+        if self._has_ended() and had_ended and self.is_prepared(self._jobs) and not is_user_busy(context):
             self.cancel(context)
             return self._finish(context)
         stage = next((job.stage for job in self._jobs if not job.ended), "Done")
@@ -102,7 +108,7 @@ class WorkerOperator(Operator):
     def _start(self, context: Context) -> set[str]:
         WorkerOperator.running = self._jobs = [engine.submit(job) for job in self.plan(context)]
         self._stage = WorkerOperator.last_error = ""
-        self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
+        self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

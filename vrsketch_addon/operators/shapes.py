@@ -1,5 +1,7 @@
 """Generating shapes, and sketches of meshes."""
 
+from typing import Any
+
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Operator
 
@@ -29,7 +31,16 @@ class VRSKETCH_OT_generate_shape(WorkerOperator):
 
         active_settings(context).seed += self.variation
         self._targets = find_targets(context)
+        self._builders: dict[Job, Any] = {}
         return [Job(target.sketch, options_of(target.settings)) for target in self._targets]
+
+    def is_prepared(self, jobs: list[Job]) -> bool:
+        return all(self._builder(job).step() for job in jobs if job.result)
+
+    def _builder(self, job: Job) -> Any:
+        from ..scene.meshes import MeshBuilder
+
+        return self._builders.setdefault(job, MeshBuilder(job.result, sharp_edges=True))
 
     def apply(self, context: Context, jobs: list[Job]) -> None:
         from ..scene.results import place_result, results_of
@@ -40,7 +51,7 @@ class VRSKETCH_OT_generate_shape(WorkerOperator):
             live.note_request(target)
             if job.result:
                 earlier = results_of(context, target)
-                if place_result(context, target, job.result) not in earlier and earlier:
+                if place_result(context, target, self._builder(job)) not in earlier and earlier:
                     self.report({"INFO"}, f"{earlier[0].name} has been changed, so it is kept beside the new shape")
 
 

@@ -1,24 +1,76 @@
 """Meshes between arrays and Blender."""
 
+from functools import cached_property
+
 import bpy
 import numpy as np
 from bpy.types import Context, Object
 
 from vrsketch import Mesh, VRSketchError
+from vrsketch.arrays import Array
+from vrsketch.edges import EdgedMesh
 
 from .buffers import read, transform
 
 
-def new_mesh(name: str, mesh: Mesh) -> bpy.types.Mesh:
-    data = bpy.data.meshes.new(name)
-    data.vertices.add(len(mesh.vertices))
-    data.attributes["position"].data.foreach_set("vector", mesh.vertices.astype(np.float32).ravel())
-    data.loops.add(mesh.faces.size)
-    data.attributes[".corner_vert"].data.foreach_set("value", np.ascontiguousarray(mesh.faces, np.int32).ravel())
-    data.polygons.add(len(mesh.faces))
-    data.polygons.foreach_set("loop_start", np.arange(0, mesh.faces.size, 3, dtype=np.int32))
-    data.update(calc_edges=True)
-    return data
+class MeshBuilder:
+    """Makes Blender's mesh in short steps, so that the frames between them are not held up.
+
+    Its origin is where the shape stands. It is valid after each step, as an undo step may store it then.
+    """
+
+    def __init__(self, mesh: EdgedMesh, sharp_edges: bool) -> None:
+        self.mesh, self.sharp_edges = mesh, sharp_edges
+        self._steps = (self._add_vertices, self._add_edges, self._add_faces)
+        self._uid = 0
+
+    def step(self) -> bool:
+        """Take the next step, if there is one. Returns whether there was none."""
+        data = self._data()
+        # The mesh itself says how far it is, because an undo may have taken it back.
+        left = self._steps[sum(map(bool, (data.vertices, data.edges, data.polygons))) :]
+        if left:
+            left[0](data)
+        return not left
+
+    def finish(self) -> bpy.types.Mesh:
+        while not self.step():
+            pass
+        return self._data()
+
+    @cached_property
+    def bounds(self) -> Array:
+        return np.array([[extreme(column) for column in self.mesh.vertices.T] for extreme in (np.min, np.max)])
+
+    @property
+    def origin(self) -> Array:
+        return np.append(self.bounds[:, :2].mean(axis=0), self.bounds[0, 2])
+
+    def _data(self) -> bpy.types.Mesh:
+        found = next((data for data in bpy.data.meshes if data.session_uid == self._uid), None)
+        data = found or bpy.data.meshes.new("Shape")
+        self._uid = data.session_uid
+        return data
+
+    def _add_vertices(self, data: bpy.types.Mesh) -> None:
+        data.vertices.add(len(self.mesh.vertices))
+        local = (self.mesh.vertices - self.origin).astype(np.float32)
+        data.attributes["position"].data.foreach_set("vector", local.ravel())
+
+    def _add_edges(self, data: bpy.types.Mesh) -> None:
+        data.edges.add(len(self.mesh.edges))
+        data.attributes[".edge_verts"].data.foreach_set("value", self.mesh.edges.ravel())
+        if self.sharp_edges:
+            data.attributes.new("sharp_edge", "BOOLEAN", "EDGE").data.foreach_set("value", self.mesh.sharp)
+
+    def _add_faces(self, data: bpy.types.Mesh) -> None:
+        faces = self.mesh.faces
+        data.loops.add(faces.size)
+        data.attributes[".corner_vert"].data.foreach_set("value", faces.ravel())
+        data.attributes[".corner_edge"].data.foreach_set("value", self.mesh.face_edges)
+        data.polygons.add(len(faces))
+        data.polygons.foreach_set("loop_start", np.arange(0, faces.size, 3, dtype=np.uint32))
+        data.update()
 
 
 def read_meshes(context: Context, objects: list[Object]) -> Mesh:

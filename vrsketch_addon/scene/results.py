@@ -1,6 +1,5 @@
 """Putting a generated mesh into the scene, in place of the last one unless the user has made that their own."""
 
-import math
 import zlib
 
 import bpy
@@ -8,37 +7,35 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Matrix
 
-from vrsketch import Mesh, VRSketchError
+from vrsketch import VRSketchError
+from vrsketch.edges import SHARP_ANGLE
 
 from ..properties import FORMAT_VERSION
-from .buffers import read, transform
-from .meshes import new_mesh
+from .buffers import read
+from .meshes import MeshBuilder
 from .remeshing import remesh
 from .targets import LAYER, Target
 
-SHARP_ANGLE = math.radians(50)
 
-
-def place_result(context: Context, target: Target, mesh: Mesh, preview: bool = False) -> Object:
+def place_result(context: Context, target: Target, builder: MeshBuilder, preview: bool = False) -> Object:
     in_scene = {obj.session_uid: obj for obj in context.scene.objects}
     if not all(source in in_scene for source in target.sources):
         raise VRSketchError("The sketch was deleted while its shape was being made")
     sources = [in_scene[source] for source in target.sources]
     obj = next((obj for obj in results_of(context, target) if is_untouched(obj)), None)
 
-    low, high = (np.array([extreme(column) for column in mesh.vertices.T]) for extreme in (np.min, np.max))
+    data, matrix = builder.finish(), Matrix.Translation(builder.origin.tolist())
     # Modifiers and children depend on the origin. Otherwise it goes where the shape stands.
-    matrix = obj.matrix_world.copy() if obj else None
-    if not (obj and (obj.modifiers or obj.children or obj.parent)):
-        matrix = Matrix.Translation([*(low + high)[:2] / 2, low[2]])
+    if obj and (obj.modifiers or obj.children or obj.parent):
+        data.transform(obj.matrix_world.inverted() @ matrix)
+        matrix = obj.matrix_world.copy()
     part = (
         target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else sources[0].name if sources else "Sketch"
     )
     name = f"{part} Shape"
-    data = new_mesh(name, Mesh(transform(mesh.vertices, matrix.inverted()), mesh.faces))
-    if not preview:
-        if target.settings["topology"] != "DENSE":
-            data = remesh(context, data, (high - low).max(), target.settings["topology"], target.settings["face_count"])
+    if not preview and target.settings["topology"] != "DENSE":
+        size = np.ptp(builder.bounds, axis=0).max()
+        data = remesh(context, data, size, target.settings["topology"], target.settings["face_count"])
         data.set_sharp_from_angle(angle=SHARP_ANGLE)
 
     if obj:

@@ -199,3 +199,13 @@ def test_live_mode_ends_on_the_newest_strokes():
     bpy.context.view_layer.update()
     settle(live)
     assert not results()
+
+
+def test_edges_from_the_worker_are_those_that_blender_finds():
+    pencil()
+    data = generate().data
+    flags = [edge.use_edge_sharp for edge in data.edges]
+    assert not data.validate(verbose=True) and len(data.edges) == 1.5 * len(data.polygons) and any(flags)
+    data.attributes.remove(data.attributes["sharp_edge"])
+    data.set_sharp_from_angle(angle=np.radians(50))
+    assert np.sum(np.not_equal(flags, [edge.use_edge_sharp for edge in data.edges])) <= 2

@@ -180,6 +180,31 @@ def drop_a_file():
     bpy.data.batch_remove(list(bpy.data.objects))
 
 
+def edit_parts():
+    bpy.context.scene.cursor.location = (0, 0, -0.9)
+    call(bpy.ops.vrsketch.add_example, example="chair")
+    sketch = bpy.context.object
+    for operator in (bpy.ops.vrsketch.generate_shape, bpy.ops.vrsketch.generate_parts):
+        assert call(operator) == {"RUNNING_MODAL"}
+        yield from settle()
+    sketch.hide_set(True)
+    seat = bpy.context.object.vrsketch_part
+    width = seat.width
+    seat.width *= 1.7
+    call(bpy.ops.ed.undo_push)
+    call(bpy.ops.vrsketch.edit_program)
+    rig.view3d()["area"].spaces.active.region_3d.view_location = (1.2, 0.8, 0.1)
+    yield from look_from_the_side("out/parts.png")
+    editor = next(area for area in rig.view3d()["window"].screen.areas if area.type == "TEXT_EDITOR")
+    with bpy.context.temp_override(window=rig.view3d()["window"], area=editor):
+        assert "reflect" in bpy.context.edit_text.as_string() and bpy.ops.vrsketch.run_program() == {"FINISHED"}
+    yield from key("Z", ctrl=True)
+    record = bpy.context.object.parent.vrsketch_assembly
+    assert bpy.context.object.vrsketch_part.width == width and record.text.as_string() == record.generated
+    assert not record.follower.data.shape_keys
+    bpy.data.batch_remove(list(bpy.data.objects))
+
+
 def no_headset():
     try:
         call(bpy.ops.vrsketch.vr_session)
@@ -210,6 +235,7 @@ def steps():
         one_undo_step_from_edit_mode,
         interruptions,
         drop_a_file,
+        edit_parts,
         no_headset,
     ):
         print(time.strftime("%X"), step.__name__)

@@ -1,0 +1,208 @@
+"""Generating parts, and running, showing, importing and exporting their programs."""
+
+import re
+from pathlib import Path
+
+import bpy
+from bpy.props import IntProperty, StringProperty
+from bpy.types import Context, Menu, Object, Operator
+from bpy_extras.io_utils import ExportHelper, ImportHelper
+
+from vrsketch import VRSketchError
+
+from ..client import Job
+from ..operators.base import WorkerOperator, reporting
+from ..properties import options_of
+from .records import assembly_of
+
+
+def current_assembly(context: Context) -> Object | None:
+    """In the Text Editor, the one whose program is open, if there is one. Else the active object's."""
+    active, text = assembly_of(context.view_layer.objects.active), getattr(context, "edit_text", None)
+    if text is None:
+        return active
+    return next((obj for obj in (active, *context.scene.objects) if obj and obj.vrsketch_assembly.text == text), None)
+
+
+class VRSKETCH_OT_generate_parts(WorkerOperator):
+    """Make editable boxes from the selected sketch or mesh"""
+
+    bl_idname = "vrsketch.generate_parts"
+    bl_label = "Generate Parts"
+    bl_options = {"UNDO"}
+
+    seed: IntProperty(name="Seed", description="Pick one of the ways to split the shape", min=0)
+
+    def plan(self, context: Context) -> list[Job]:
+        from ..scene.meshes import read_meshes
+        from ..scene.results import is_untouched, results_of
+        from ..scene.targets import find_targets, selected_sketches
+
+        meshes = [
+            obj for obj in context.view_layer.objects.selected if obj.type == "MESH" and not obj.vrsketch_part.key
+        ]
+        # For each job, the objects that it comes from, and the generated shape that is to follow its parts.
+        self._origins: list[tuple[tuple[int, ...], int | None]] = []
+        if meshes and not selected_sketches(context):
+            follower = meshes[0].session_uid if len(meshes) == 1 and meshes[0].vrsketch.version else None
+            self._origins.append((tuple(obj.session_uid for obj in meshes), follower))
+            return [Job(read_meshes(context, meshes), parts_seed=self.seed)]
+        jobs = []
+        for target in find_targets(context):
+            shapes = (obj.session_uid for obj in results_of(context, target) if is_untouched(obj))
+            self._origins.append((target.sources, next(shapes, None)))
+            jobs.append(Job(target.sketch, options_of(target.settings), parts_seed=self.seed))
+        return jobs
+
+    def apply(self, context: Context, jobs: list[Job]) -> None:
+        from ..scene.drawing import select_only
+        from .layout import parts_of
+        from .objects import add_assembly, is_as_generated, remove_assembly
+
+        in_scene = {obj.session_uid: obj for obj in context.scene.objects}
+        earlier = [obj for obj in in_scene.values() if obj.vrsketch_assembly.generated]
+        done = [(job.result, *origin) for job, origin in zip(jobs, self._origins, strict=True) if job.result]
+        select_only(context, [])
+        for holder in earlier:
+            made_from = {source.object and source.object.session_uid for source in holder.vrsketch_assembly.sources}
+            if any(made_from == set(sources) for _, sources, _ in done) and is_as_generated(holder):
+                remove_assembly(holder)
+        for parts, sources, follower in done:
+            objects = [in_scene[source] for source in sources if source in in_scene]
+            holder = add_assembly(context, f"{objects[0].name if objects else 'Sketch'} Parts", parts)
+            record = holder.vrsketch_assembly
+            record.generated, record.generated_matrix = record.applied, holder.matrix_basis
+            record.follower = in_scene.get(follower)
+            for obj in objects:
+                record.sources.add().object = obj
+            select_only(
+                context, [max(parts_of(holder), key=lambda obj: obj.vrsketch_part.width * obj.vrsketch_part.depth)]
+            )
+
+
+class AssemblyOperator:
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        cls.poll_message_set("Select a part")
+        return current_assembly(context) is not None
+
+
+class VRSKETCH_OT_run_program(AssemblyOperator, Operator):
+    """Update the parts from their program's text"""
+
+    bl_idname = "vrsketch.run_program"
+    bl_label = "Run Program"
+    bl_options = {"UNDO"}
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        from .objects import apply_program, text_of
+
+        holder = current_assembly(context)
+        try:
+            apply_program(holder, text_of(holder).as_string())
+        except VRSketchError as error:
+            if line := re.match(r"line (\d+)", str(error)):
+                text_of(holder).cursor_set(int(line[1]) - 1)
+            raise
+        return {"FINISHED"}
+
+
+class VRSKETCH_OT_edit_program(AssemblyOperator, Operator):
+    """Open the parts' program in a Text Editor"""
+
+    bl_idname = "vrsketch.edit_program"
+    bl_label = "Edit Program"
+
+    def execute(self, context: Context) -> set[str]:
+        from .objects import text_of
+
+        text = text_of(current_assembly(context))
+        editor = next((area for area in context.screen.areas if area.type == "TEXT_EDITOR"), None)
+        if editor is None:
+            if not context.area or bpy.ops.screen.area_split(direction="VERTICAL", factor=0.4) != {"FINISHED"}:
+                self.report({"ERROR"}, f"There is no room here. Open {text.name} in a Text Editor")
+                return {"CANCELLED"}
+            editor = context.screen.areas[-1]
+            editor.type = "TEXT_EDITOR"
+        editor.spaces.active.text, editor.spaces.active.top = text, 0
+        return {"FINISHED"}
+
+
+class VRSKETCH_OT_import_program(Operator, ImportHelper):
+    """Load a ShapeAssembly program as editable parts"""
+
+    bl_idname = "vrsketch.import_program"
+    bl_label = "Import Part Program"
+    bl_options = {"UNDO"}
+
+    filter_glob: StringProperty(default="*.txt", options={"HIDDEN"})
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        from vrsketch.assembly.files import read_parts
+
+        from ..scene.drawing import select_only
+        from .objects import add_assembly
+
+        path = Path(bpy.path.abspath(self.filepath))
+        select_only(context, [add_assembly(context, path.stem, read_parts(path))])
+        return {"FINISHED"}
+
+
+class VRSKETCH_OT_export_program(AssemblyOperator, Operator, ExportHelper):
+    """Save the selected parts' program, with its placement beside it"""
+
+    bl_idname = "vrsketch.export_program"
+    bl_label = "Export Part Program"
+
+    filename_ext = ".txt"
+    filter_glob: StringProperty(default="*.txt", options={"HIDDEN"})
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        from vrsketch.assembly.files import write_parts
+
+        from .objects import stored_parts
+
+        path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext)
+        write_parts(stored_parts(current_assembly(context)), path)
+        return {"FINISHED"}
+
+
+def _import_item(menu: Menu, context: Context) -> None:
+    menu.layout.operator(VRSKETCH_OT_import_program.bl_idname, text="Part Program (.txt)")
+
+
+def _export_item(menu: Menu, context: Context) -> None:
+    menu.layout.operator(VRSKETCH_OT_export_program.bl_idname, text="Part Program (.txt)")
+
+
+def _run_button(menu: Menu, context: Context) -> None:
+    if context.edit_text and current_assembly(context):
+        menu.layout.operator(VRSKETCH_OT_run_program.bl_idname, icon="MOD_BUILD")
+
+
+CLASSES = (
+    VRSKETCH_OT_generate_parts,
+    VRSKETCH_OT_run_program,
+    VRSKETCH_OT_edit_program,
+    VRSKETCH_OT_import_program,
+    VRSKETCH_OT_export_program,
+)
+_ITEMS = (
+    ("TOPBAR_MT_file_import", _import_item),
+    ("TOPBAR_MT_file_export", _export_item),
+    ("TEXT_MT_editor_menus", _run_button),
+)
+
+
+def register() -> None:
+    for menu, item in _ITEMS:
+        # In a narrow Text Editor, the end of the header is out of sight.
+        (getattr(bpy.types, menu).prepend if item is _run_button else getattr(bpy.types, menu).append)(item)
+
+
+def unregister() -> None:
+    for menu, item in _ITEMS:
+        getattr(bpy.types, menu).remove(item)

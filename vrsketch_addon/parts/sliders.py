@@ -1,0 +1,31 @@
+"""What a part's sliders do."""
+
+from typing import Any
+
+from bpy.types import Object
+
+from vrsketch import VRSketchError
+from vrsketch.assembly import parse
+from vrsketch.assembly.editing import Resizer
+from vrsketch.assembly.text import with_numbers_of
+
+from .layout import PROGRAM_AXES, Layout
+from .objects import apply_program, text_of
+
+# The drag under way, by the part, the axis and the text that it last gave.
+_drags: dict[Any, tuple[Resizer, str]] = {}
+
+
+def resize(obj: Object, axis: int, size: float) -> None:
+    holder, key = obj.parent, obj.vrsketch_part.key
+    record = holder.vrsketch_assembly
+    if text_of(holder).as_string() != record.applied:
+        raise VRSketchError("The program has been edited. Run it first")
+    keys = Layout.of(record.applied, record.unit).keys
+    if key not in keys:
+        raise VRSketchError(f"{obj.name} is no part of this program")
+    drag = _drags.get((key, axis, record.applied))
+    resizer, start = drag or (Resizer(parse(record.applied), keys.index(key), PROGRAM_AXES[axis]), record.applied)
+    apply_program(holder, with_numbers_of(resizer.resized(size / record.unit), start))
+    _drags.clear()
+    _drags[key, axis, record.applied] = resizer, start
