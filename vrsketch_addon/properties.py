@@ -31,7 +31,7 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
     seed: IntProperty(name="Seed", description="Pick one of the shapes that the sketch allows", min=0)
     steps: IntProperty(
         name="Steps",
-        description="Take more steps for bolder and more varied shapes. Zero is the model's own number",
+        description="Take this many denoising steps. Zero is the model's own number",
         min=0,
         soft_max=30,
         max=MAX_STEPS,

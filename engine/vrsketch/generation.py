@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 import torch
+from scipy.spatial import KDTree
 from torch import Tensor
 
 from .arrays import Array
+from .completing import completed
 from .field import FineField
 from .flattening import flatten_faces
 from .frame import UNFINISHED_REACH, Frame
@@ -33,7 +35,7 @@ def quietly(stage: str, done: float) -> None:
 
 
 class Generator(ABC):
-    # Whether the sketch is turned to face along an axis, and rods and faces are tidied. The paper does neither.
+    # Whether the sketch is squared up and completed, and rods and faces are tidied. The paper does none of that.
     assists = False
 
     def __init__(self, device: torch.device) -> None:
@@ -50,6 +52,8 @@ class Generator(ABC):
         frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
         # Rounding removes the last bits that units and position leave, which half precision would magnify.
         sketch = sketch.moved(frame.to_model(points).round(6))
+        if self.assists and not options.finished:
+            sketch = completed(sketch)
         mirror = options.mirror_axis
         if mirror is not None:
             sketch = Sketch.join([sketch, sketch.moved(sketch.points * (1 - 2 * np.eye(3)[mirror]))])
@@ -57,12 +61,12 @@ class Generator(ABC):
             field = self.field(sketch, options, progress)
 
         progress("Meshing", 0.8)
-        if mirror is not None:
-            field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
         dense = densify(sketch)
         tolerance = _hand_error(field, dense, options.smoothing)
         if self.assists:
             field = mend_rods(field, dense)
+        if mirror is not None:
+            field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
         if options.use_radius and dense.radii is not None:
             field = apply_radii(field, replace(dense, radii=dense.radii / frame.scale))
         if options.preview:
@@ -72,7 +76,8 @@ class Generator(ABC):
             pieces = bridged.pieces()
         mesh = pieces.without_debris(dense)
         if self.assists:
-            mesh = flatten_faces(mesh, tolerance)
+            flat = flatten_faces(mesh, tolerance)
+            mesh = flat if mirror is None else _moved_alike(mesh, flat, mirror)
         return Mesh(frame.to_user(mesh.vertices) @ turn, mesh.faces)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
@@ -95,3 +100,10 @@ def _hand_error(field: FineField, dense: Sketch, smoothing: float | None) -> flo
     if smoothing is not None:
         return float(np.interp(smoothing, (0, 1), HAND_ERRORS))
     return float(np.clip(2.6 * FINE_BAND * np.median(np.abs(field(dense.points[::4]))), *HAND_ERRORS))
+
+
+def _moved_alike(symmetric: Mesh, moved: Mesh, axis: int) -> Mesh:
+    """Give each vertex the mean of its own move and of its mirror image's."""
+    flip, moves = 1 - 2 * np.eye(3)[axis], moved.vertices - symmetric.vertices
+    partners = KDTree(symmetric.vertices, balanced_tree=False).query(symmetric.vertices * flip)[1]
+    return Mesh(symmetric.vertices + (moves + moves[partners] * flip) / 2, symmetric.faces)

@@ -13,7 +13,9 @@ from .sketch import Sketch
 
 # In the model's units.
 THICKEST, CLEARANCE, ROD_CLEARANCE = 0.3, 0.09, 0.065
-LEAST_ROD_POINTS = 6
+LEAST_ROD_POINTS, WHOLE_ROD = 6, -0.25
+# In cells: the least radius that does not fall between the nodes.
+THINNEST = 1.05
 
 
 def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | None:
@@ -31,7 +33,7 @@ def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | 
     if not paths:
         return None
     points = Sketch.from_strokes(paths).resample(field.cell / 2).points
-    return replace(field, values=np.minimum(field.values, _balls(field, points, 0)))
+    return replace(field, values=np.minimum(field.values, _balls(field, points, THINNEST * field.cell)))
 
 
 def mend_rods(field: FineField, dense: Sketch) -> FineField:
@@ -42,15 +44,15 @@ def mend_rods(field: FineField, dense: Sketch) -> FineField:
         return field
     dense = dense.take(np.flatnonzero(dense.counts > LEAST_ROD_POINTS))
     alone = (_around(field, dense, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
-    is_solid = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0)) < -0.1
+    core = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0))
     run = np.cumsum(~alone | (np.diff(dense.owners, prepend=-1) > 0))
-    solid = np.bincount(run, alone & is_solid)
-    missing = alone & ~is_solid & (solid >= np.maximum(LEAST_ROD_POINTS, 0.4 * np.bincount(run)))[run]
-    return (
-        replace(field, values=np.minimum(field.values, _balls(field, dense.points[missing], 0)))
-        if missing.any()
-        else field
-    )
+    is_rod = np.bincount(run, alone & (core < 0)) >= np.maximum(LEAST_ROD_POINTS, 0.4 * np.bincount(run))
+    thin = alone & is_rod[run] & (core > WHOLE_ROD)
+    if not thin.any():
+        return field
+    # The new rod fades in as the model's own fades out, so that it makes no lump.
+    radii = THINNEST * field.cell * (1 - core[thin] / WHOLE_ROD).clip(max=1)
+    return replace(field, values=np.minimum(field.values, _balls(field, dense.points[thin], radii)))
 
 
 def apply_radii(field: FineField, dense: Sketch) -> FineField:
@@ -61,7 +63,7 @@ def apply_radii(field: FineField, dense: Sketch) -> FineField:
     is_line = (np.bincount(dense.owners, alone) > dense.counts / 2)[dense.owners] & (dense.radii > 0)
     if not is_line.any():
         return field
-    radii = dense.radii.clip(max=THICKEST)
+    radii = dense.radii.clip(THINNEST * field.cell, THICKEST)
     field = field.padded(int(radii[is_line].max() / field.cell) + 1)
     # What the model made of these lines goes first, except where they join the rest.
     core = is_line & alone & np.roll(alone, 2) & np.roll(alone, -2)
@@ -78,9 +80,9 @@ def _around(field: FineField, dense: Sketch, radius: float, count: int) -> Array
 
 
 def _balls(field: FineField, points: Array, radii: Array | float) -> Array:
-    """The distance to balls at these points, on the field's nodes. None is so small as to fall between the nodes."""
+    """The distance to balls at these points, on the field's nodes."""
     values = np.full_like(field.values, np.inf)
-    radii = np.broadcast_to(np.maximum(radii, 1.05 * field.cell), len(points))
+    radii = np.broadcast_to(radii, len(points))
     for at, radius in zip((points - field.origin) / field.cell, radii, strict=True):
         reach = (radius + FINE_BAND) / field.cell + 1
         box = tuple(map(slice, *(np.clip(at + side * reach, 0, values.shape).astype(int) for side in (-1, 1))))

@@ -5,15 +5,24 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import torch
+import trimesh
 from scipy import ndimage
+from scipy.spatial.transform import Rotation
 
 import vrsketch
-from first_minute import SKETCHES
+from first_minute import CORNERS, SKETCHES, rectangle
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from vrsketch import Sketch, VRSketchError, engine
+from vrsketch.completing import completed
+from vrsketch.field import FineField
+from vrsketch.flattening import flatten_faces
+from vrsketch.frame import UNFINISHED_REACH, Frame
 from vrsketch.loading import load_generator
 from vrsketch.meshing import Pieces, extract_surface
-from vrsketch.model.prompt import PromptBatch, make_prompt
+from vrsketch.model.grids import Marks
+from vrsketch.model.mirrors import mirror_images
+from vrsketch.model.prompt import PromptBatch, densify, make_prompt
+from vrsketch.rods import mend_rods
 from vrsketch.sampling import ddim
 
 
@@ -164,3 +173,67 @@ def test_reading_sketches_needs_no_torch():
     script = "import sys, vrsketch; vrsketch.read_sketch, vrsketch.assembly.execute; "
     script += "assert not {'torch', 'scipy', 'trimesh'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def feet(mesh):
+    """Where a cut just above the floor meets the shape."""
+    low = solid(mesh)
+    low.update_faces(low.triangles_center[:, 2] < low.bounds[0, 2] + 0.15)
+    pieces = trimesh.graph.connected_components(low.edges)
+    return sorted(tuple(np.sign(low.vertices[piece, :2].mean(axis=0))) for piece in pieces)
+
+
+@pytest.mark.parametrize("drawn", [(0, 1), (0, 3), (2, 3), (0, 1, 2), (1,)])
+def test_an_unfinished_chair_gets_four_legs(drawn):
+    back = [(-0.5, 0.5, 0), (-0.5, 0.6, 1), (0.5, 0.6, 1), (0.5, 0.5, 0)]
+    legs = [[(0.46 * x, 0.46 * y, 0), (0.46 * x, 0.46 * y, -0.9)] for x, y in np.take(CORNERS, drawn, axis=0)]
+    strokes = [rectangle(0.5, 0.5, 0), back, *legs]
+    assert feet(vrsketch.generate(strokes, finished=False)) == sorted(CORNERS)
+    assert len(feet(vrsketch.generate(strokes))) == len(drawn)
+
+
+def test_a_whole_sketch_gets_no_more_strokes(chair):
+    for sketch in (chair, *map(Sketch.from_strokes, SKETCHES.values())):
+        centred = sketch.moved(Frame.around(sketch.points, UNFINISHED_REACH).to_model(sketch.points))
+        assert len(completed(centred)) == len(sketch)
+
+
+def test_seeds_give_leaner_and_fuller_shapes_on_the_same_strokes():
+    sketch = Sketch.from_strokes(SKETCHES["outline"])
+    lean, likeliest, full = meshes = [vrsketch.generate(sketch, seed) for seed in (1, 0, 2)]
+    assert solid(lean).volume < 0.95 * solid(likeliest).volume < 0.85 * solid(full).volume
+    assert all(share_on_surface(sketch, mesh) > 0.9 for mesh in meshes)
+
+
+def test_the_heading_does_not_matter(chair, chair_mesh):
+    turn = Rotation.from_euler("z", 33, degrees=True).as_matrix()
+    mesh = vrsketch.generate(chair.moved(chair.points @ turn.T))
+    assert np.quantile(distance(mesh.vertices @ turn, chair_mesh), 0.95) < 0.01
+
+
+def test_a_wavering_face_becomes_flat_and_a_ball_stays_round():
+    points = np.moveaxis(np.indices((70, 70, 70)), 0, -1) * 0.02 - 0.7
+    waves = 0.005 * np.sin(20 * points[..., 0]) * np.sin(15 * points[..., 1])
+    cube, ball = np.abs(points).max(axis=-1) - 0.59 + waves, np.linalg.norm(points, axis=-1) - 0.6
+    cube, ball = (extract_surface(field / 0.04, np.full(3, -0.7), 0.02) for field in (cube, ball))
+    top = (np.abs(cube.vertices[:, :2]).max(axis=1) < 0.5) & (cube.vertices[:, 2] > 0)
+    assert flatten_faces(cube, 0.015).vertices[top, 2].std() < 0.1 * cube.vertices[top, 2].std()
+    np.testing.assert_array_equal(flatten_faces(ball, 0.03).vertices, ball.vertices)
+
+
+def test_a_rod_is_mended_along_its_line_and_a_stray_line_gets_none():
+    points = np.moveaxis(np.indices((40, 40, 60)), 0, -1) * 0.018
+    rod = np.linalg.norm(points[..., :2] - 0.2, axis=-1) - np.where(np.abs(points[..., 2] - 0.5) < 0.06, -0.02, 0.022)
+    field = FineField((rod / 0.04).astype(np.float32), np.zeros(3), 0.018)
+    lines = Sketch.from_strokes([[(at, at, 0.1), (at, at, 0.9)] for at in (0.2, 0.5)])
+    assert len(field.pieces().volume) == 2 and len(mend_rods(field, densify(lines)).pieces().volume) == 1
+
+
+@pytest.mark.parametrize("plane", [-0.1, 0.0, 0.23])
+def test_the_mirror_plane_is_found(chair, plane):
+    points = Frame.around(chair.points).to_model(chair.points) + (plane, 0, 0)
+    marks = Marks.of(PromptBatch.of([make_prompt(chair.moved(points))]))
+    images = mirror_images(marks, 1)[1]
+    across_x, across_y = images.length.chunk(2)
+    assert float(marks.at[0, 0] + images.at[0, 0]) / 2 == pytest.approx(plane, abs=0.01)
+    assert across_x.sum() > 0.9 * marks.length.sum() > 2 * across_y.sum()

@@ -95,7 +95,7 @@ class Batch:
 
 def make_example(pair: Pair, rng: np.random.Generator, paper_augmentations: bool = True) -> Example:
     """Warp a shape and its sketch, redraw the sketch, and sample the shape in that sketch's frame."""
-    warp, shakiness, finished = augment.Warp.random(rng), rng.random(), rng.random() > 0.13
+    warp, shakiness, finished = augment.Warp.random(rng), rng.random(), rng.random() > 0.08
     sketch = pair.sketch.moved(warp.forward(pair.sketch.points))
     if not pair.by_hand:
         sketch = augment.redraw(sketch, shakiness, rng)

@@ -6,12 +6,12 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vrsketch.model.network import SIGMA_MAX, SIGMA_MIN, Network
+from vrsketch.model.network import SECOND_SIGMA, SIGMA_MAX, SIGMA_MIN, Network
 
 from .examples import BOX, Batch
 
 # Sampling starts from noise alone, and that first step decides the most.
-PURE_NOISE_SHARE = 0.65
+PURE_NOISE_SHARE = 0.72
 # Where the model is unsure just where a thin wall is, it should come out too thick rather than with holes.
 # So missing one costs this many times more. The coarse field has no such bias, as it would add up over the steps.
 MISSING_WALL_COST = 2.5
@@ -28,7 +28,7 @@ class Objective(nn.Module):
     def forward(self, batch: Batch, noise: torch.Generator | None = None) -> dict[str, Tensor]:
         clean = 1 - batch.coarse
         level = (torch.rand(len(clean), generator=noise, device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
-        sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(24 / SIGMA_MIN)), SIGMA_MAX)
+        sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(SECOND_SIGMA / SIGMA_MIN)), SIGMA_MAX)
         noisy = clean + sigma[:, None, None, None] * torch.randn(clean.shape, generator=noise, device=clean.device)
         context = self.network.encode(batch.prompts)
         estimate, features = self.network.denoiser(noisy, sigma, context)

@@ -15,12 +15,15 @@ from ..sketch import Sketch
 from .confining import confine
 from .denoiser import Context
 from .grids import COARSE, COARSE_CELL, FINE_CELL, to_cells
-from .network import SIGMA_MAX, Network
+from .network import SECOND_SIGMA, SIGMA_MAX, Network
 from .prompt import PromptBatch, make_prompt
+from .varying import varied
 
-SECOND_SIGMA, LAST_SIGMA = 24.0, 1.2
+LAST_SIGMA = 1.2
+# At this level the denoiser weighs a varied shape about as much as the strokes.
+VARYING_SIGMA = 3.5
 # Default steps, and the share of full noise. Seed 0 starts from none, which gives the most likely shape.
-LIKELIEST, VARIATION = (2, 0.0), (4, 0.8)
+LIKELIEST, VARIATION = (2, 0.0), (3, 0.1)
 # Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
 DOUBT = 0.2
 # The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
@@ -55,6 +58,7 @@ class ShippedGenerator(Generator):
     ) -> tuple[Tensor, dict[tuple[int, ...], Tensor]]:
         steps, temperature = VARIATION if options.seed else LIKELIEST
         sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or steps)[-2::-1].tolist()]
+        varying = min(range(1, len(sigmas)), key=lambda step: abs(np.log(sigmas[step] / VARYING_SIGMA)), default=None)
         features = {}
 
         def denoise(noisy: Tensor, step: int) -> Tensor:
@@ -64,6 +68,7 @@ class ShippedGenerator(Generator):
                 estimate, features[axes] = self.network.denoiser(noisy.flip(axes)[None], level, context)
                 estimates.append(estimate[0].flip(axes).clamp(0, 2))
             clean = (_mean(estimates) - DOUBT).clamp(min=0) * (2 / (2 - DOUBT))
+            clean = varied(clean, options.seed) if options.seed and step + 1 == varying else clean
             return clean if options.mirror_axis is None else _mean([clean, clean.flip(options.mirror_axis)])
 
         start = self.noise((COARSE,) * 3, options.seed) * (SIGMA_MAX * temperature)

@@ -14,9 +14,8 @@ from .mirrors import mirror_images
 from .prompt import PromptBatch
 from .refiner import Refiner
 
-# The noise levels that the denoiser knows. Below the lowest, the sketch has nothing left to decide.
-SIGMA_MAX = 80.0
-SIGMA_MIN = 0.8
+# The noise levels that the denoiser knows: noise alone, and a range. Below that, the sketch has nothing left to decide.
+SIGMA_MAX, SECOND_SIGMA, SIGMA_MIN = 80.0, 10.0, 0.8
 
 
 @dataclass(frozen=True)
