@@ -98,8 +98,8 @@ def infer(
 @click.option("--seed", default=0, type=SEED)
 @model_option
 def sample(out: Path, kind: str, count: int, seed: int, model: Path | None) -> None:
-    """Let the model write new programs."""
-    _write_numbered((program for program, _ in islice(_load(model).samples(seed), count)), out, f"sample-{seed}", kind)
+    """Let the model write new programs, of shapes that hold together and stand."""
+    _write_numbered(islice(_load(model).standing_samples(seed), count), out, f"sample-{seed}", kind)
 
 
 @assembly.command()

@@ -23,8 +23,8 @@ training_option = click.option(
 @click.argument("programs", required=False, type=PATH)
 @click.option("-o", "--out", required=True, type=PATH, help="A new model file, ending in .safetensors.")
 @training_option
-@click.option("--count", default=6000, type=COUNT, help="How many procedural programs, without PROGRAMS.")
-@click.option("--epochs", default=32, type=COUNT)
+@click.option("--count", default=5000, type=COUNT, help="How many procedural programs, without PROGRAMS.")
+@click.option("--epochs", default=30, type=COUNT)
 @click.option(
     "--width", default=128, type=click.IntRange(16, 2048), help="Of the code and the GRUs. The paper has 256."
 )

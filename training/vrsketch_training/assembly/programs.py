@@ -1,7 +1,10 @@
 """Programs to learn from: a folder of them, or those of our own procedural furniture."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,6 +16,7 @@ from vrsketch.assembly.checks import bodies, fault_of, is_balanced
 from vrsketch.assembly.extraction import extract_parts
 from vrsketch.assembly.files import read_parts
 from vrsketch.assembly.grouping import Group
+from vrsketch.assembly.program import Statement
 from vrsketch.assembly.solving import boxes_of
 from vrsketch.formats.conventions import naming
 
@@ -20,14 +24,8 @@ from ..procedural import furniture
 from ..procedural.dice import Dice
 from ..procedural.parts import Loft, Part, Plate, Tube
 
-FAMILIES = {
-    furniture.chair: 10,
-    furniture.table: 5,
-    furniture.rack: 1.5,
-    furniture.sofa: 2,
-    furniture.bed: 1,
-    furniture.cabinet: 1.5,
-}
+FAMILIES = {furniture.chair: 12, furniture.table: 5, furniture.rack: 1.5, furniture.sofa: 2}
+MOST_BOXES, RAREST_SHARE = 20, 0.002
 
 
 def read_programs(folder: Path, names: Path | None = None) -> list[Program]:
@@ -46,16 +44,39 @@ def read_programs(folder: Path, names: Path | None = None) -> list[Program]:
 
 
 def procedural_programs(seed: int) -> Iterator[Program]:
-    """Endless programs that the paper would keep, and that are in one piece and stand."""
-    dice = Dice(seed)
-    while True:
+    """Endless programs that the paper would keep, that are in one piece and stand, and whose blocks are no rarities.
+
+    A small model cannot learn a block from a few examples, and makes a heap of it.
+    """
+    dice, seen = Dice(seed), Counter[Any]()
+    for tried in count(1):
         (family,) = dice.choices(list(FAMILIES), list(FAMILIES.values()))
         parts = family(dice)
         pieces = [_boxes(part) for part in parts if not part.cut]
-        if len(pieces) == len(parts) and all(map(len, pieces)) and sum(map(len, pieces)) < 30:
-            program = extract_parts(Group.flat(Boxes.join(pieces)))[0].program
-            if not fault_of(program) and is_balanced(made := boxes_of(program)) and len(bodies(made)) == 1:
+        if len(pieces) == len(parts) and all(map(len, pieces)) and len(pieces) <= MOST_BOXES:
+            program = extract_parts(_around_the_broadest(Boxes.join(pieces)))[0].program
+            patterns = [_pattern(block) for block in program.blocks.values()]
+            seen.update(patterns)
+            is_common = min(seen[pattern] for pattern in patterns) >= max(2, RAREST_SHARE * tried)
+            if (
+                is_common
+                and not fault_of(program)
+                and is_balanced(made := boxes_of(program))
+                and len(bodies(made)) == 1
+            ):
                 yield program
+
+
+def _pattern(block: tuple[Statement, ...]) -> tuple[Any, ...]:
+    names = [statement.names[0] for statement in block if statement.command == "Cuboid"]
+    return tuple((s.command, s.choice, *map(names.index, s.names)) for s in block)
+
+
+def _around_the_broadest(boxes: Boxes) -> Group:
+    """What is below the seat or the top, that part, and what is above it, as in the authors' programs."""
+    hub = np.prod(np.ptp(boxes.corners, axis=1)[:, :2], axis=1).argmax()
+    is_hub, is_above = np.arange(len(boxes)) == hub, boxes.centres[:, 2] > boxes.centres[hub, 2]
+    return Group.of([Group.flat(boxes[some]) for some in (~is_above & ~is_hub, is_hub, is_above) if some.any()])
 
 
 def _boxes(part: Part) -> Boxes:

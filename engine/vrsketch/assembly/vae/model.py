@@ -1,6 +1,7 @@
 """What a trained VAE does: sample programs, blend two, and find one for a point cloud."""
 
 from collections.abc import Iterator
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from torch import Tensor
 from ...arrays import Array
 from ...errors import VRSketchError
 from ...model_files import WEIGHTS, read_model
-from ..checks import chamfer_distance
+from ..checks import chamfer_distance, is_stable
 from ..fitting import fit_program
 from ..parts import Parts, placement_around, to_program
 from ..program import Program
@@ -62,6 +63,12 @@ class ProgramModel:
                 yield program, rejected
             rejected = 0 if is_valid else rejected + 1
         raise VRSketchError("the model writes no valid programs; it needs more training")
+
+    def standing_samples(self, seed: int = 0) -> Iterator[Program]:
+        samples = (program for program, _ in self.samples(seed))
+        while found := next((p for p in islice(samples, MOST_REJECTIONS_IN_A_ROW) if is_stable(boxes_of(p))), None):
+            yield found
+        raise VRSketchError("the model writes no shapes that stand; it needs more training")
 
     def between(self, first: Tensor, last: Tensor, count: int) -> list[Program]:
         """The programs of evenly spaced codes, with both ends."""
