@@ -51,7 +51,7 @@ def test_a_program_is_inferred_from_a_cloud(command, tmp_path):
 
 def test_training_learns_two_programs_and_blends_them(command, folder, tmp_path):
     model = tmp_path / "two.safetensors"
-    command("assembly", "train", folder, "-o", model, "--epochs", 300, "--width", 32)
+    command("assembly", "train", folder, "-o", model, "--epochs", 500, "--width", 32)
     ends = folder / "table.txt", folder / "chair.txt"
     command("assembly", "interpolate", *ends, "-n", 3, "--model", model, "-o", tmp_path / "blend")
     first, _, last = sorted((tmp_path / "blend").iterdir())
