@@ -25,7 +25,8 @@ VARYING_SIGMA = 3.5
 # Default steps, and the share of full noise. Seed 0 starts from none, which gives the most likely shape.
 LIKELIEST, VARIATION = (2, 0.0), (3, 0.1)
 # Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
-DOUBT = 0.2
+# The last step trusts its input most, so more is taken from that. Still more would make holes in thin shells.
+DOUBT, LAST_DOUBT = 0.2, 0.42
 # The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
 VIEWS: tuple[tuple[int, ...], ...] = ((), (0, 1))
 
@@ -67,7 +68,8 @@ class ShippedGenerator(Generator):
             for axes, context in contexts.items():
                 estimate, features[axes] = self.network.denoiser(noisy.flip(axes)[None], level, context)
                 estimates.append(estimate[0].flip(axes).clamp(0, 2))
-            clean = (_mean(estimates) - DOUBT).clamp(min=0) * (2 / (2 - DOUBT))
+            doubt = LAST_DOUBT if step == len(sigmas) - 2 else DOUBT
+            clean = (_mean(estimates) - doubt).clamp(min=0) * (2 / (2 - doubt))
             clean = varied(clean, options.seed) if options.seed and step + 1 == varying else clean
             return clean if options.mirror_axis is None else _mean([clean, clean.flip(options.mirror_axis)])
 
