@@ -6,7 +6,7 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .arrays import Array, unit
+from .arrays import Array, times, unit
 from .mesh import Mesh
 
 # Cosines: of a face's vertices to an axis, and of most of them to the face's own normal.
@@ -37,7 +37,7 @@ def flatten_faces(mesh: Mesh, tolerance: float) -> Mesh:
         members = np.flatnonzero(labels == label)
         probes = members[:: 1 + len(members) // PROBES]
         normal, level, flatness = _plane(mesh.vertices[probes], normals[probes], tolerance)
-        gap = level - mesh.vertices[members] @ normal
+        gap = level - times(mesh.vertices[members], normal)
         # The pull fades towards the face's rim, so that no step is left there.
         pull = flatness * _ramp(sizes[label], AREA) * _ramp(np.abs(normals[members]).max(axis=1), (FACING, LEVEL))
         moved[members] += np.outer(pull * gap / (1 + (gap / tolerance) ** 4), normal)
@@ -47,12 +47,12 @@ def flatten_faces(mesh: Mesh, tolerance: float) -> Mesh:
 def _plane(points: Array, normals: Array, tolerance: float) -> tuple[Array, float, float]:
     """The normal and the level of the points' plane, and from 0 to 1 how surely they are meant to lie in it."""
     normal = unit(normals.mean(axis=0))
-    is_level = normals @ normal > LEVEL
+    is_level = times(normals, normal) > LEVEL
     axis = np.eye(3)[np.abs(normal).argmax()] * np.sign(normal)
     normal = unit(normal + (axis - normal) * _ramp(np.linalg.norm(axis - normal), SQUARE))
-    level = float(np.median(points @ normal))
+    level = float(np.median(times(points, normal)))
     flatness = _ramp(is_level.mean(), LEVEL_SHARE) * _ramp(
-        (np.abs(points @ normal - level) < tolerance).mean(), NEAR_SHARE
+        (np.abs(times(points, normal) - level) < tolerance).mean(), NEAR_SHARE
     )
     return normal, level, flatness and flatness * _ramp(_steadiness(points[is_level], normals[is_level]), STEADY_SHARE)
 
@@ -60,7 +60,8 @@ def _plane(points: Array, normals: Array, tolerance: float) -> tuple[Array, floa
 def _steadiness(points: Array, normals: Array) -> float:
     """On a curve that is meant, the normal turns steadily with the place. On a wavering face it goes to and fro."""
     points, normals = points - points.mean(axis=0), normals - normals.mean(axis=0)
-    steady = points @ np.linalg.lstsq(points, normals, rcond=0.05)[0]
+    spread, together = (np.einsum("ni,nj->ij", points, other) for other in (points, normals))
+    steady = times(points, np.linalg.lstsq(spread, together, rcond=0.0025)[0])
     return float((steady**2).sum() / ((normals**2).sum() + 1e-12))
 
 

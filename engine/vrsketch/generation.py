@@ -9,7 +9,7 @@ import torch
 from scipy.spatial import KDTree
 from torch import Tensor
 
-from .arrays import Array
+from .arrays import Array, times
 from .completing import completed
 from .field import FineField
 from .flattening import flatten_faces
@@ -48,7 +48,7 @@ class Generator(ABC):
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
         progress("Reading strokes", 0)
         turn = _squaring(sketch.checked()) if self.assists and not options.symmetry else np.eye(3)
-        points = sketch.checked().points @ turn.T
+        points = times(sketch.checked().points, turn.T)
         frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
         # Rounding removes the last bits that units and position leave, which half precision would magnify.
         sketch = sketch.moved(frame.to_model(points).round(6))
@@ -78,7 +78,7 @@ class Generator(ABC):
         if self.assists:
             flat = flatten_faces(mesh, tolerance)
             mesh = flat if mirror is None else _moved_alike(mesh, flat, mirror)
-        return Mesh(frame.to_user(mesh.vertices) @ turn, mesh.faces)
+        return Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""

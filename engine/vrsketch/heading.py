@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Array, unit
+from .arrays import Array, times, unit
 
 # Less than this is left alone, as it may be the hand's error.
 LEAST_TURN = np.radians(4)
@@ -17,16 +17,16 @@ def squaring_turn(points: Array, directions: Array) -> Array:
     """
     stride = 1 + len(points) // KEPT_POINTS
     points, directions = points[::stride], unit(directions[::stride])
-    flat, spread = directions[:, 0] + 1j * directions[:, 1], (points - points.mean(axis=0)) @ np.array([1, 1j, 0])
+    flat, spread = directions[:, 0] + 1j * directions[:, 1], times(points - points.mean(axis=0), np.array([1, 1j, 0]))
     # In the fourth power, directions at right angles agree.
     squareness = (flat**4).sum() / ((np.abs(flat) ** 4).sum() + 0.05 * len(flat))
     guesses = np.array([np.angle(squareness), np.angle(-squareness), 2 * np.angle((spread**2).sum())])
     angles = [angle for angle in np.angle(np.exp(1j * guesses)) / 4 if abs(angle) > LEAST_TURN]
-    tree, size = KDTree(points, balanced_tree=False), np.linalg.norm(spread) / len(spread) ** 0.5 * 4
+    tree, size = KDTree(points, balanced_tree=False), 4 * np.mean(np.abs(spread) ** 2) ** 0.5
 
     def merit(angle: float) -> float:
         turn = _turn(angle)
-        turned = points @ turn.T
+        turned = times(points, turn.T)
         probes = turned[:: 1 + len(points) // PROBES]
         images = (probes + (turned.min(0) + turned.max(0) - 2 * probes) * np.eye(3)[axis] for axis in (0, 1))
         gaps = (tree.query(image @ turn, distance_upper_bound=MIRROR_REACH * size + 1e-9)[0] for image in images)
