@@ -20,8 +20,10 @@ from vrsketch.assembly.extraction import extract_parts
 from vrsketch.assembly.files import read_parts, write_parts
 from vrsketch.assembly.following import Binding
 from vrsketch.assembly.grouping import Group
+from vrsketch.assembly.joining import joined
 from vrsketch.assembly.solving import boxes_of
 from vrsketch.assembly.text import with_numbers_of
+from vrsketch.formats.conventions import Y_UP
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -157,3 +159,13 @@ def test_a_bad_placement_is_named(text, tmp_path):
     (tmp_path / "a.placement.json").write_text(text)
     with pytest.raises(VRSketchError, match=r"a\.placement\.json"):
         read_parts(tmp_path / "a.txt")
+
+
+def test_a_base_with_one_caster_gets_the_others():
+    spokes = [
+        box((x / 4, y / 4, 0.1), (0.04 + abs(x) / 2, 0.04 + abs(y) / 2, 0.04))
+        for x, y in ((1, 0), (-1, 0), (0, 1), (0, -1))
+    ]
+    stool = Boxes.join([*spokes, box((0.48, 0, 0.04), (0.04, 0.04, 0.08)), box((0, 0, 0.6), (0.06, 0.06, 1))])
+    stool = stool.transformed(Y_UP).upright()
+    assert not is_stable(stool) and is_stable(joined(stool))

@@ -89,7 +89,21 @@ def _standing(boxes: Boxes) -> Boxes:
             if gap < most and box.frames[0, 1, 1] > 0.7 and (gap < box.sizes[0, 1] or gap < SMALL_GAP / 2):
                 result = _with(result, index, box.extended(3, gap / box.frames[0, 1, 1]))
         results.append(result)
-    return next(filter(is_balanced, results), results[0])
+    return next(filter(is_balanced, [*results, _with_feet(results[0])]), results[0])
+
+
+def _with_feet(boxes: Boxes) -> Boxes:
+    """A foot under the outer end of each low bar, such as the spoke of a base that has lost its caster."""
+    floor, feet = boxes.bounds[0, 1], []
+    for index in range(len(boxes)):
+        box = boxes[index]
+        if SMALL_GAP / 2 < box.bounds[0, 1] - floor < LARGE_GAP / 2:
+            ends = box.points(FACE_CENTRES)[0]
+            x, y, z = ends[np.linalg.norm(ends[:, ::2], axis=1).argmax()]
+            feet.append(
+                Boxes.between(np.array([x - BAR / 2, floor, z - BAR / 2]), np.array([x + BAR / 2, y, z + BAR / 2]))
+            )
+    return Boxes.join([boxes, *feet])
 
 
 def _with(boxes: Boxes, index: int, box: Boxes) -> Boxes:
