@@ -20,7 +20,7 @@ from .optimiser import make_optimisers
 from .run import Recipe
 
 SIZES = {
-    "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8, far_sighted=True),
+    "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8),
     "default": Architecture(far_sighted=True),
     "large": Architecture(96, 3, (64, 112, 192), 2, 24, 32, far_sighted=True),
 }

@@ -8,7 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from .grids import COARSE, INK_CHANNELS, Marks, fold, unfold
-from .layers import Attention, Conv, Lines, ResidualBlock, TransformerBlock, normalise, sinusoids
+from .layers import Attention, Conv, Lines, ResidualBlock, TransformerBlock, normalise, quiet, sinusoids
 from .mirrors import MIRROR_CHANNELS
 from .prompt import HINTS
 
@@ -62,7 +62,7 @@ class Denoiser(nn.Module):
         self.outer = Level(outer, middle, depth, depth + 1, far_sighted)
         self.middle = Level(middle, inner, depth + 1, depth + 1, far_sighted)
         if far_sighted:
-            self.reflect, self.listen = nn.Linear(8 * MIRROR_CHANNELS, outer), nn.Linear(2, middle)
+            self.reflect, self.listen = quiet(nn.Linear(8 * MIRROR_CHANNELS, outer)), quiet(nn.Linear(2, middle))
         self.place = nn.Linear(token_width, middle)
         self.position = nn.Embedding((COARSE // 8) ** 3, inner)
         self.read = Attention(inner, token_width)

@@ -1,5 +1,7 @@
 """Building blocks. Grids keep their channels last, which is the fast layout on CPUs and GPUs alike."""
 
+from typing import cast
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -18,6 +20,13 @@ def normalise(x: Tensor) -> Tensor:
 
 def mlp(width: int, hidden: int) -> nn.Sequential:
     return nn.Sequential(nn.Linear(width, hidden), nn.SiLU(), nn.Linear(hidden, width))
+
+
+def quiet(layer: nn.Module) -> nn.Module:
+    """Start a side branch near zero, so that it does not drown the main path before it has learnt anything."""
+    for weight in layer.parameters():
+        weight.data *= 0.02
+    return layer
 
 
 def attend(
@@ -61,6 +70,8 @@ class Lines(nn.Module):
         super().__init__()
         self.read = nn.Linear(width, width)
         self.mix = nn.ModuleList(mlp(width, 2 * width) for _ in range(3))
+        for last in (cast(nn.Sequential, mix)[-1] for mix in self.mix):
+            quiet(last)
 
     def forward(self, grid: Tensor) -> Tensor:
         seen = F.silu(self.read(normalise(grid)))
