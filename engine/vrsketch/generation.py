@@ -47,8 +47,9 @@ class Generator(ABC):
 
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
         progress("Reading strokes", 0)
-        turn = _squaring(sketch.checked()) if self.assists and not options.symmetry else np.eye(3)
-        points = times(sketch.checked().points, turn.T)
+        sketch = sketch.checked()
+        turn = _squaring(sketch) if self.assists and not options.symmetry else np.eye(3)
+        points = times(sketch.points, turn.T)
         frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
         # Rounding removes the last bits that units and position leave, which half precision would magnify.
         sketch = sketch.moved(frame.to_model(points).round(6))

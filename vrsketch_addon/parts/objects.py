@@ -55,7 +55,7 @@ def apply_program(holder: Object, program: str) -> None:
     layout, text = Layout.of(program, record.unit), text_of(holder)
     if text.as_string() != program:
         # A duplicate of the empty shares its text until either changes.
-        if any(obj != holder and obj.vrsketch_assembly.text == text for obj in bpy.data.objects):
+        if _shares_text(holder):
             text = record.text = text.copy()
         line = text.current_line_index
         text.from_string(program)
@@ -93,8 +93,12 @@ def is_as_generated(holder: Object) -> bool:
 
 def remove_assembly(holder: Object) -> None:
     parts, text = parts_of(holder), holder.vrsketch_assembly.text
-    is_shared = any(obj != holder and obj.vrsketch_assembly.text == text for obj in bpy.data.objects)
-    bpy.data.batch_remove([holder, *parts, *(obj.data for obj in parts), *[text] * (not is_shared)])
+    bpy.data.batch_remove([holder, *parts, *(obj.data for obj in parts), *[text] * (not _shares_text(holder))])
+
+
+def _shares_text(holder: Object) -> bool:
+    text = holder.vrsketch_assembly.text
+    return any(obj != holder and obj.vrsketch_assembly.text == text for obj in bpy.data.objects)
 
 
 def _new_part(holder: Object, key: str) -> Object:

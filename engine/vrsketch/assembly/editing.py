@@ -124,7 +124,7 @@ class Resizer:
 def _adjustable(program: Program) -> list[bool]:
     """Sizes, and places within a bounding volume. Where two cuboids meet, and what is at a floor or ceiling, stays."""
     free = []
-    for statement in (statement for block in program.blocks.values() for statement in block):
+    for statement in program.statements():
         if statement.command == "attach":
             in_open = statement.names[1] == BOUNDS
             free += [False] * 3 + [in_open, in_open and statement.numbers[4] not in (0, 1), in_open]

@@ -44,7 +44,7 @@ def fit_program(program: Program, points: Array, rounds: int = 20) -> Program:
 def _faces_that_meet(program: Program) -> list[bool]:
     """The coordinates that put a face on a face. Left free, they would let parts sink into each other unseen."""
     fixed = []
-    for statement in (statement for block in program.blocks.values() for statement in block):
+    for statement in program.statements():
         at_face = [number in (0, 1) and statement.command == "attach" for number in statement.numbers]
         fixed += [here and at_face[index - 3] for index, here in enumerate(at_face)]
     return fixed

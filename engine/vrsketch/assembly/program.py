@@ -38,8 +38,12 @@ class Program:
         """Of the root's bounding volume."""
         return next(iter(self.blocks.values()))[0].numbers
 
+    def statements(self) -> list[Statement]:
+        """Of all blocks, in the order of `parameters`."""
+        return [statement for block in self.blocks.values() for statement in block]
+
     def parameters(self) -> list[Any]:
-        return [number for block in self.blocks.values() for statement in block for number in statement.numbers]
+        return [number for statement in self.statements() for number in statement.numbers]
 
     def with_parameters(self, numbers: Iterable[Any]) -> Program:
         """The same program with other parameters. Given a tensor's elements, running it is differentiable in them."""

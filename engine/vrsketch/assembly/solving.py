@@ -21,7 +21,7 @@ def boxes_of(program: Program, numbers: Array | None = None) -> Boxes:
 def limits_of(program: Program) -> Array:
     """(2, n): the least and the most of each number. A coordinate that is already outside 0 to 1 may stay there."""
     numbers = np.array(program.parameters())
-    is_size = np.array([s.command == "Cuboid" for block in program.blocks.values() for s in block for _ in s.numbers])
+    is_size = np.array([s.command == "Cuboid" for s in program.statements() for _ in s.numbers])
     return np.stack([np.minimum(is_size * LEAST_SIZE, numbers), np.where(is_size, np.inf, np.maximum(numbers, 1))])
 
 

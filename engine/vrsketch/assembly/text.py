@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import Any
 
 from ..errors import VRSketchError
@@ -102,7 +101,7 @@ def to_text(program: Program) -> str:
 def with_numbers_of(program: Program, text: str) -> str:
     """The text that a program was parsed from, with its present numbers. Comments and layout stay."""
     lines = text.splitlines(keepends=True)
-    for old, new in zip(*(chain(*version.blocks.values()) for version in (parse(text), program)), strict=True):
+    for old, new in zip(parse(text).statements(), program.statements(), strict=True):
         if new.numbers != old.numbers:
             lines[old.line - 1] = _CALL.sub(_print(new), lines[old.line - 1], count=1)
     return "".join(lines)
