@@ -14,7 +14,7 @@ from vrsketch.meshing import extract_surface
 CELL = 2 / 128
 BAND = 0.11
 # Half the thickness below which a part would fall between the nodes of the model's fine grid.
-THINNEST = 0.012
+THINNEST = 0.014
 
 
 def grid_axes(low: Array, high: Array) -> list[Array]:

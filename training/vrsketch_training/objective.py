@@ -12,9 +12,9 @@ from .examples import BOX, Batch
 
 # Sampling starts from noise alone, and that first step decides the most.
 PURE_NOISE_SHARE = 0.72
-# Where the model is unsure just where a thin wall is, it should come out too thick rather than with holes.
-# So missing one costs this many times more. The coarse field has no such bias, as it would add up over the steps.
-MISSING_WALL_COST = 2.5
+# In fine nodes: a thin wall counts as there if it is anywhere in this span.
+WALL_SPAN = 5
+WALL_WEIGHT = 0.6
 SLOPE_WEIGHT = 1.0
 
 
@@ -35,27 +35,31 @@ class Objective(nn.Module):
         boxes = [self.network.refiner(features, context.marks, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
-            "coarse": _field_error(1 - estimate, batch.coarse, 1.0),
-            "fine": _field_error(fine, truth, _wall_cost(truth)),
+            "coarse": _field_error(1 - estimate, batch.coarse),
+            "fine": _field_error(fine, truth),
+            "walls": WALL_WEIGHT * _wall_error(fine, truth),
             "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
         }
 
 
-def _wall_cost(truth: Tensor) -> Tensor:
-    """A node is in a thin wall if nothing within two nodes of it is deep inside."""
-    deepest = truth
-    for axis in (1, 2, 3) * 2:
-        deepest = deepest.minimum(deepest.roll(1, axis)).minimum(deepest.roll(-1, axis))
-    return torch.where((truth < 0) & (deepest > -0.7), MISSING_WALL_COST, 1.0)
+def _wall_error(estimate: Tensor, truth: Tensor) -> Tensor:
+    """The error of the lowest value along each short line.
+
+    Where it is unsure just where a thin wall is, the median at each node is a hole. The median of the lowest is not.
+    """
+    total = estimate.new_zeros(())
+    for axis in (1, 2, 3):
+        lowest, wanted = (field.unfold(axis, WALL_SPAN, 3).min(-1).values for field in (estimate, truth))
+        total = total + _field_error(torch.where(wanted > -0.8, lowest, wanted), wanted)
+    return total / 3
 
 
-def _field_error(estimate: Tensor, truth: Tensor, missing_cost: Tensor | float) -> Tensor:
+def _field_error(estimate: Tensor, truth: Tensor) -> Tensor:
     """The error for each unit of surface, so that a slender shape counts about as much as a bulky one."""
     # Beyond the band, overshooting is no error.
     estimate = torch.where((truth.abs() >= 1) & (estimate * truth > 1), truth, estimate)
     near = 1 - truth.abs()
-    weight = (1 + near) * torch.where(estimate > truth, missing_cost, 1)
-    error = (weight * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
+    error = ((1 + near) * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
     surface = near.mean((1, 2, 3))
     return (error / (surface + surface.mean() + 1e-3)).mean()
 

@@ -12,11 +12,12 @@ def animal(dice: Dice) -> Parts:
     length, girth, hip = dice(0.45, 0.8), dice(0.16, 0.4), dice(0.35, 1)
     belly = girth * BALL ** dice(0.5, 1) * smooth(dice.several(4, 0.8, 1.1), len(BALL))
     parts: Parts = [loft((0, -length, hip), (0, length, hip), belly * dice(0.75, 1), belly, roundness=2)]
-    limb = girth * dice(0.2, 0.45)
+    limb, posts = girth * dice(0.18, 0.4), dice.chance(0.35)
     for y in dice.pick((-0.65, 0.65), (-0.65, 0.65), (-0.65, 0.65), (0.1,), (-0.6, 0, 0.6)):
         x, y = girth * 0.55, y * length
         path = [(x, y, hip), (x * dice(1, 1.5), y + dice(-0.12, 0.12), hip / 2), (x * dice(1, 1.6), y, 0)]
-        parts += mirrored([tube(path, [limb * dice(1.2, 1.8), limb, limb * dice(0.6, 1)], 5)])
+        leg = tube(path, [limb * dice(1.2, 1.8), limb, limb * dice(0.6, 1)], 5)
+        parts += mirrored([lathe((0, hip), limb * np.array([dice(0.7, 1.1), 1]), (x, y * 0.9)) if posts else leg])
     head, skull = np.array([0, -length - dice(0.05, 0.3), hip + dice(0, 0.65)]), dice(0.13, 0.3)
     parts += [tube([(0, -length * 0.65, hip), head], [girth * 0.65, skull * 0.6]), ball(head, skull)]
     if dice.chance(0.7):

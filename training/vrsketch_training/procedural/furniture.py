@@ -20,7 +20,6 @@ from .kit import (
     mirrored,
     panel,
     plate,
-    ribbon,
     smooth,
     tube,
 )
@@ -89,6 +88,11 @@ def supports(dice: Dice, x: float, y: float, height: float) -> Parts:
         return sides + [box((-x, x), (y - 0.04, y), (height * dice(0, 0.7), height))] * dice.chance(0.6)
     if kind < 0.85:
         corners = [(x, -y, height), (x, -y, 0), (x, y, 0), (x, y, height)][: dice.pick(3, 4, 4)]
+        if dice.chance(0.3):
+            rails = [loft((-x, y, level), (x, y, level), size) for level in (0, height - size)]
+            return mirrored([loft(*ends, size) for ends in pairwise([*corners[:3], (x, y, height)])]) + mirrored(
+                rails, 1
+            )
         if dice.chance(0.5):
             return mirrored([bent_tube(corners, size, dice(0.05, 0.2))])
         return mirrored([loft(start, end, size * 1.3, size) for start, end in pairwise(corners)])
@@ -173,29 +177,6 @@ def chair(dice: Dice) -> Parts:
     return parts
 
 
-def shell_chair(dice: Dice) -> Parts:
-    """A seat and back of one bent sheet, or a seat with a back that wraps around it."""
-    x, y, height, half = dice(0.4, 0.6), dice(0.4, 0.75), dice(0.35, 0.95), dice.log(0.014, 0.07)
-    rise, lean = dice(0.5, 1.15), dice(0.05, 0.6)
-    if dice.chance(0.5):
-        seat = [(-y, -dice(0, 0.08)), (-y / 2, 0.01), (y * 0.3, -0.03), (y * 0.9, 0.05)]
-        back = [(y + lean * 0.4, rise / 2), (y + lean, rise)]
-        parts: Parts = [plate((0, 0, height), 0, ribbon(seat + back, half), x, dice(0, 0.02))]
-        parts += armrests(dice, x, y + lean * 0.2, height) * dice.chance(0.5)
-    else:
-        reach = dice(0.3, 1) * y
-        wrap = [
-            (-x, y - 2 * reach),
-            (-x * 0.9, y - reach * 0.6),
-            (0, y),
-            (x * 0.9, y - reach * 0.6),
-            (x, y - 2 * reach),
-        ]
-        parts = [plate((0, 0, height + rise * 0.35), 2, ribbon(wrap, half), rise * 0.38, dice(0, 0.03))]
-        parts.append(box((-x, x), (-y, y), (height - dice(0.02, 0.2), height + 0.03), dice(0.6, 1), 0.03))
-    return parts + supports(dice, x * 0.85, y * 0.75, height)
-
-
 def rack(dice: Dice) -> Parts:
     """Open shelving, trolleys and two-tier tables: boards held by posts or side panels."""
     x, y, height, size = dice(0.4, 1), dice(0.2, 0.6), dice(0.5, 2), dice.log(0.016, 0.045)
@@ -240,6 +221,9 @@ def sofa(dice: Dice) -> Parts:
             centre, half = (left + right) / 2, (right - left) / 2
             ends = [(centre, y - back / 2 - pillow * 0.4, level) for level in (seat + pad - 0.03, top + 0.05)]
             parts.append(loft(ends[0], ends[1], half, pillow * 0.6, 0, [-0.04, lean + 0.03], 0.9, soft))
+    if not floor and dice.chance(0.5):
+        # A skirt, with nothing behind it.
+        parts.append(cut(box((-x + 0.02, x - 0.02), (-y + 0.06, y - 0.04), (-0.003, seat * dice(0.4, 0.7)))))
     return parts + (four_legs(dice, x + arm * 0.5, y * 0.95, floor + 0.02)[:4] if floor else [])
 
 
@@ -247,14 +231,20 @@ def fronts(dice: Dice, x: Span, y: float, z: Span) -> Parts:
     """Doors or drawers with their handles, on the face at y."""
     rows, proud, gap = dice.pick(1, 1, 2, 3, 4), dice(0.005, 0.035), dice(0.008, 0.04)
     centre, knob = (x[0] + x[1]) / 2, dice.random()
+    stand, edge = dice(0.03, 0.08), dice.pick(-0.36, 0.36)
     parts: Parts = []
     for low, high in pairwise(np.linspace(*z, rows + 1)):
         parts.append(box((x[0] + gap, x[1] - gap), (y - proud, y + 0.02), (low + gap, high - gap), axis=1))
         level, out, reach = (low + high) / 2, y - proud, min(0.15, (x[1] - x[0]) / 4)
-        if knob < 0.3:
-            parts.append(ball((centre, out - 0.015, level), 0.03))
-        elif knob < 0.65:
-            parts.append(box((centre - reach, centre + reach), (out - 0.04, out), (level, level + 0.025), axis=0))
+        if knob < 0.25:
+            parts.append(ball((centre, out - stand / 2, level), stand * 0.6))
+        elif knob < 0.45:
+            parts.append(box((centre - reach, centre + reach), (out - stand, out), (level, level + 0.025), axis=0))
+        elif knob < 0.75:
+            along = np.array([reach, 0, 0] if rows > 1 else [0, 0, min(0.2, (high - low) / 4)])
+            at = np.array([centre if rows > 1 else centre + edge * (x[1] - x[0]), out, level])
+            held = at - (0, stand, 0)
+            parts.append(bent_tube([at - along, held - along, held + along, at + along], 0.012, 0.02))
     return parts
 
 
@@ -315,13 +305,22 @@ def table(dice: Dice) -> Parts:
 
 def bed(dice: Dice) -> Parts:
     x, floor = dice(0.45, 0.9), dice(0.03, 0.35)
-    top = floor + dice(0.08, 0.2)
+    top = floor + dice(0.04, 0.2)
     mattress = top + dice(0.08, 0.2)
     parts: Parts = [box((-x, x), (-1, 1), (floor, top)), *four_legs(dice, x, 1, floor)[:4]]
     parts.append(cushion((-x + 0.02, x - 0.02), (-0.97, 0.97), (top - 0.04, mattress), dice(0.02, 0.08)))
-    if dice.chance(0.3):
+    if dice.chance(0.4):
         # Side boards that hide the space beneath.
         parts += mirrored([box((x - 0.02, x + 0.02), (-1, 1), (floor * dice(0, 1), top + dice(0, 0.25)))])
+    if dice.chance(0.35):
+        # A blanket that hangs over the sides.
+        hem, out = mattress - dice(0.5, 1) * (mattress - floor / 2), x + dice(0.02, 0.08)
+        drape = [(out, hem), (out, mattress - 0.04), (x - 0.06, mattress + 0.04)]
+        drape += [(-across, level) for across, level in drape[::-1]]
+        lining = [
+            (across - np.sign(across) * 0.035, level - 0.06 * (level > mattress)) for across, level in drape[::-1]
+        ]
+        parts.append(plate((0, -0.25, 0), 1, drape + lining, 0.72, 0.01))
     parts += backrest(dice, x, 0.98, (floor, mattress + dice(0.2, 0.6)))
     if dice.chance(0.5):
         parts.append(box((-x, x), (-1.03, -0.98), (floor, mattress + dice(0, 0.25))))

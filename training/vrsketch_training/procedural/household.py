@@ -79,6 +79,9 @@ def lamp(dice: Dice) -> Parts:
     rise = dice.log(0.04, 0.25)
     base = foot * dice.pick(np.ones(2), np.ones(2), BALL[20:])
     parts: Parts = [lathe((0, rise), base, roundness=dice.pick(2, 2, 2, 0.2), bevel=dice(0, 0.04))]
+    if dice.chance(0.12):
+        cord = [(reach, dice(-0.3, 0.3) * reach, 0.02) for reach in np.linspace(0, -foot - dice(0.4, 1), 4)]
+        parts += [tube(cord, 0.014, 9), ball(cord[-1], dice(0.02, 0.08))]
     if dice.chance(0.45):
         top, aim = np.array([0, 0, 2.0]), np.array([0, 0, -1.0])
         radii = stem * np.array(turned_profile(dice)) if dice.chance(0.6) else foot * 0.8 * vase_profile(dice)

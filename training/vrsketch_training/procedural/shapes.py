@@ -10,7 +10,7 @@ from vrsketch.frame import Frame
 from vrsketch.sketch import Sketch
 
 from ..field import BAND, THINNEST, Field, erase_inner_walls, grid_axes
-from . import abstract, creatures, furniture, household, joinery, vehicles
+from . import abstract, creatures, furniture, household, joinery, seating, vehicles
 from .dice import Dice
 from .kit import Parts
 from .parts import Role, window
@@ -19,16 +19,20 @@ CURVE_SPACING = 0.03
 
 # Each family, and its share of the training data.
 FAMILIES: dict[Callable[[Dice], Parts], float] = {
-    furniture.chair: 16,
-    furniture.shell_chair: 4,
+    furniture.chair: 14,
+    seating.shell_chair: 4,
+    seating.tub_chair: 2,
+    seating.sling_chair: 2.5,
+    seating.medallion_chair: 1.5,
     furniture.rack: 3,
     furniture.sofa: 8,
     furniture.table: 11,
-    furniture.cabinet: 10,
-    furniture.bed: 3,
+    furniture.cabinet: 12,
+    furniture.bed: 4,
     joinery.joinery: 8,
     vehicles.airplane: 7,
     vehicles.car: 3,
+    vehicles.cart: 2,
     vehicles.boat: 1,
     vehicles.fish: 1,
     household.vessel: 4,

@@ -3,12 +3,33 @@
 import numpy as np
 
 from .dice import Dice
-from .kit import BALL, Parts, ball, blended, box, cut, hollowed, loft, mirrored, plate, smooth, stretch
+from .kit import (
+    BALL,
+    Parts,
+    ball,
+    blended,
+    box,
+    cushion,
+    cut,
+    hollowed,
+    loft,
+    mirrored,
+    oval,
+    plate,
+    ribbon,
+    smooth,
+    stretch,
+)
 
 
 def wing(dice: Dice, y: float, z: float, span: float, chord: float) -> Parts:
     taper, thickness = dice(0.2, 0.9), dice(0.012, 0.028)
     sweep, rise = span * dice.maybe(0.75, 0.1, 0.65), span * dice(-0.03, 0.13)
+    if dice.chance(0.35):
+        # A sheet, which is drawn as one outline.
+        chord *= dice(1, 1.5)
+        outline = [(0, -chord), (span, sweep - chord * taper), (span, sweep + chord * taper), (0, chord)]
+        return mirrored([plate((0, y, z), 2, outline, thickness, thickness, (rise / span, 0, 0, 0))])
     sizes = [chord, chord * taper], [thickness, 0.01]
     return mirrored([loft((0, y, z), (span, y, z), *sizes, [0, sweep], [0, rise], dice.pick(1, 2))])
 
@@ -63,6 +84,31 @@ def car(dice: Dice) -> Parts:
     ]
     shafts = [loft((-x, y, wheel), (x, y, wheel), 0.04, roundness=2) for y in axles]
     return [body, *mirrored(arches) * dice.chance(0.6), *shafts, *mirrored(wheels)]
+
+
+def cart(dice: Dice) -> Parts:
+    """Old cars, lorries and toys: a body of blocks, with the wheels outside it."""
+    x, wheel, tread = dice(0.2, 0.4), dice(0.15, 0.3), dice.log(0.02, 0.08)
+    floor, soft = wheel * dice(0.6, 1.2), dice.log(0.01, 0.15)
+    belt, front, rear = floor + dice(0.15, 0.4), dice(-0.5, -0.1), dice(0.3, 1)
+    bonnet = x * dice(0.55, 1)
+    parts: Parts = [
+        cushion((-bonnet, bonnet), (-1, front + 0.1), (floor, belt), soft),
+        cushion((-x, x), (front, 1), (floor, belt), soft),
+    ]
+    if dice.chance(0.6):
+        parts.append(cushion((-x, x), (front, rear), (floor, belt + dice(0.15, 0.4)), soft))
+    else:
+        parts.append(cut(box((0.05 - x, x - 0.05), (front + 0.1, rear - 0.07), (floor + 0.08, belt + 0.003))))
+    track, guarded = x + tread + dice(0, 0.07), dice.chance(0.35)
+    for y in (dice(-0.8, -0.55), dice(0.5, 0.75)):
+        tyre: Parts = [plate((track, y, wheel), 0, oval(wheel, wheel), tread, tread * dice.pick(0.3, 1))]
+        if guarded:
+            arch = (wheel + 0.06) * oval(1, 1, count=8)[:5]
+            tyre.append(plate((track - 0.04, y, wheel), 0, ribbon(arch, 0.018), tread + 0.08))
+        parts += [*mirrored(tyre), loft((-track, y, wheel), (track, y, wheel), 0.035, roundness=2)]
+        parts.append(box((-bonnet * 0.8, bonnet * 0.8), (y - 0.04, y + 0.04), (wheel, floor + 0.05)))
+    return parts
 
 
 def boat(dice: Dice) -> Parts:
