@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .errors import VRSketchError
-from .options import Options, Style
+from .options import Options, Style, checked_seeds
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -31,6 +31,7 @@ __all__ = [
     "VRSketchError",
     "find_parts",
     "generate",
+    "generate_variations",
     "read_mesh",
     "read_sketch",
     "sketch_mesh",
@@ -57,11 +58,24 @@ def generate(
     **options: Any,
 ) -> Mesh:
     """Make a watertight mesh on a sketch, or on a list of (n, 3) strokes with Z up. See `Options` for the options."""
+    return generate_variations(sketch, [seed], model=model, device=device, **options)[0]
+
+
+def generate_variations(
+    sketch: Sketch | Iterable[ArrayLike],
+    seeds: Iterable[int],
+    *,
+    model: str | PathLike[str] | None = None,
+    device: str = "auto",
+    **options: Any,
+) -> list[Mesh]:
+    """Like `generate` for each of the seeds, but the sketch is read once and the shapes are denoised together."""
     from .engine import Engine
     from .sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
-    return Engine(model, device, warnings.warn).generate(strokes, Options(seed=seed, **options))
+    checked = checked_seeds(seeds)
+    return Engine(model, device, warnings.warn).variations(strokes, Options(**options), checked)
 
 
 def sketch_mesh(mesh: Mesh, seed: int = 0, **style: Any) -> Sketch:

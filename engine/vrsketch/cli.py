@@ -22,7 +22,7 @@ from .formats import (
     write_sketch,
 )
 from .mesh import Mesh
-from .options import AXES, Options, Style
+from .options import AXES, Options, Style, checked_seeds
 
 if TYPE_CHECKING:
     from .engine import Engine
@@ -49,6 +49,7 @@ main.add_command(assembly)
 @click.option("-o", "--out", required=True, type=PATH, help="A mesh file, or a folder for a mesh of each sketch.")
 @format_option(MESH_SUFFIXES)
 @click.option("--seed", default=Options.seed, help="0 gives the most likely shape, and others give variations.")
+@click.option("--variations", type=int, help="This many meshes of each sketch, from --seed on, named NAME-SEED.")
 @steps_option
 @click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
@@ -59,16 +60,26 @@ main.add_command(assembly)
 @device_option
 @up_option
 def generate(
-    sketches: tuple[Path, ...], out: Path, kind: str, model: Path | None, device: str, up: str | None, **choices: Any
+    sketches: tuple[Path, ...],
+    out: Path,
+    kind: str,
+    variations: int | None,
+    model: Path | None,
+    device: str,
+    up: str | None,
+    **choices: Any,
 ) -> None:
     """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
     options = Options(**choices)
+    seeds = checked_seeds(range(options.seed, options.seed + (1 if variations is None else variations)))
     engine = _start(model, device)
 
-    def convert(source: Path, target: Path) -> None:
-        write_mesh(engine.generate(read_sketch(source, up), options), target, up)
+    def convert(source: Path, *targets: Path) -> None:
+        for mesh, target in zip(engine.variations(read_sketch(source, up), options, seeds), targets, strict=True):
+            write_mesh(mesh, target, up)
 
-    convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert)
+    tags = [f"-{seed}" if variations else "" for seed in seeds]
+    convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert, tags=tags)
 
 
 @main.command()

@@ -1,6 +1,6 @@
 """A model on a device, with the CPU to fall back on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
@@ -28,11 +28,16 @@ class Engine:
         return load_generator(self.model, self.device)
 
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
+        return self.variations(sketch, options, [options.seed], progress)[0]
+
+    def variations(
+        self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
+    ) -> list[Mesh]:
         try:
-            return self.generator().generate(sketch, options, progress)
+            return self.generator().variations(sketch, options, seeds, progress)
         except RuntimeError as error:
             if self.device != "auto" or choose_device().type == "cpu":
                 raise
             self.device = "cpu"
             self.notify("The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
-            return self.generate(sketch, options, progress)
+            return self.variations(sketch, options, seeds, progress)

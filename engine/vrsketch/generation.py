@@ -1,7 +1,7 @@
 """Strokes in, mesh out: the one path that Python, the command line and Blender all take, with either model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -42,10 +42,16 @@ class Generator(ABC):
         self.device, self.precision = device, choose_precision(device)
 
     @abstractmethod
-    def field(self, sketch: Sketch, options: Options, progress: Progress) -> FineField:
-        """The shape of a centred sketch, in a box that is centred on it if a symmetry is asked for."""
+    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        """The shapes of a centred sketch, each in a box that is centred on it if a symmetry is asked for."""
 
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
+        return self.variations(sketch, options, [options.seed], progress)[0]
+
+    def variations(
+        self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
+    ) -> list[Mesh]:
+        """A mesh for each of `seeds`, which take the place of the options' own."""
         progress("Reading strokes", 0)
         sketch = sketch.checked()
         turn = _squaring(sketch) if self.assists and not options.symmetry else np.eye(3)
@@ -59,27 +65,30 @@ class Generator(ABC):
         if mirror is not None:
             sketch = Sketch.join([sketch, sketch.moved(sketch.points * (1 - 2 * np.eye(3)[mirror]))])
         with torch.inference_mode(), computing_in(self.precision, self.device):
-            field = self.field(sketch, options, progress)
-
+            fields = self.fields(sketch, options, seeds, progress)
         progress("Meshing", 0.8)
         dense = densify(sketch)
-        tolerance = _hand_error(field, dense, options.smoothing)
-        if self.assists:
-            field = mend_rods(field, dense)
+        if dense.radii is not None:
+            dense = replace(dense, radii=dense.radii / frame.scale)
+        meshes = (self._mesh(field, dense, options) for field in fields)
+        return [Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces) for mesh in meshes]
+
+    def _mesh(self, given: FineField, dense: Sketch, options: Options) -> Mesh:
+        field, mirror = mend_rods(given, dense) if self.assists else given, options.mirror_axis
         if mirror is not None:
             field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
-        if options.use_radius and dense.radii is not None:
-            field = apply_radii(field, replace(dense, radii=dense.radii / frame.scale))
+        if options.use_radius:
+            field = apply_radii(field, dense)
         if options.preview:
             field = field.halved()
         pieces = field.pieces()
         if bridged := bridge_gaps(field, pieces, dense):
             pieces = bridged.pieces()
         mesh = pieces.without_debris(dense)
-        if self.assists:
-            flat = flatten_faces(mesh, tolerance)
-            mesh = flat if mirror is None else _moved_alike(mesh, flat, mirror)
-        return Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces)
+        if not self.assists:
+            return mesh
+        flat = flatten_faces(mesh, _hand_error(given, dense, options.smoothing))
+        return flat if mirror is None else _moved_alike(mesh, flat, mirror)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""

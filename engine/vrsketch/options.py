@@ -1,11 +1,14 @@
 """The choices that users make, shared by Python, the command line and Blender."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 
 from .errors import VRSketchError
 
 MAX_SEED = 2**63 - 1
 MAX_STEPS = 1000
+MAX_VARIATIONS = 100
 AXES = ("x", "y", "z")
 
 
@@ -59,6 +62,13 @@ class Style:
 
     def between(self, at_least_detail: float, at_most_detail: float) -> float:
         return float(at_least_detail * (at_most_detail / at_least_detail) ** self.detail)
+
+
+def checked_seeds(seeds: Iterable[int]) -> list[int]:
+    checked = [Options(seed).seed for seed in islice(seeds, MAX_VARIATIONS + 1)]
+    if not 1 <= len(checked) <= MAX_VARIATIONS:
+        raise VRSketchError(f"ask for 1 to {MAX_VARIATIONS} variations at a time")
+    return checked
 
 
 def _check_ranges(choices: object, **ranges: tuple[int, int]) -> None:

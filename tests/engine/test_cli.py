@@ -39,6 +39,17 @@ def test_no_input_or_result_is_overwritten(command, tmp_path):
     assert "give a folder" in command("generate", sketch, TABLE, "-o", tmp_path / "one.ply", status=1).stderr
 
 
+def test_variations_are_named_by_seed_and_overwrite_no_input(command, tmp_path):
+    sketch = tmp_path / "table-4.obj"
+    vrsketch.write_sketch(vrsketch.read_sketch(TABLE), sketch)
+    before, choices = sketch.read_bytes(), ("--seed", 3, "--variations", 2, "--preview")
+    result = command("generate", TABLE, sketch, "-o", tmp_path, "--format", "obj", *choices, status=1)
+    assert "overwrite the input" in result.stderr and sketch.read_bytes() == before
+    assert sorted(path.stem for path in tmp_path.iterdir()) == ["table-4", "table-4-3", "table-4-4"]
+    assert (tmp_path / "table-4-3.obj").read_bytes() != (tmp_path / "table-4-4.obj").read_bytes()
+    assert "1 to 100" in command("generate", TABLE, "-o", tmp_path, "--variations", 0, status=1).stderr
+
+
 def test_a_wrong_model_is_named(command, tmp_path):
     shutil.copy(TABLE, tmp_path / "model.safetensors")
     assert "not a VRSketch model" in command("generate", TABLE, "-o", tmp_path, "--model", tmp_path, status=1).stderr

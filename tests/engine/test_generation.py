@@ -66,6 +66,20 @@ def test_the_seed_fixes_the_mesh(chair, chair_mesh):
     assert not np.array_equal(vrsketch.generate(chair, seed=1).vertices, chair_mesh.vertices)
 
 
+def test_variations_made_together_are_those_made_one_by_one():
+    strokes, seeds = SKETCHES["outline"], [5, 0, 1, 2, 3, 4, 1]
+    together = vrsketch.generate_variations(strokes, seeds)
+    for at in (0, 1, 3, 6):
+        assert distance(together[at].vertices, vrsketch.generate(strokes, seeds[at])).max() < 0.004
+    assert distance(together[2].vertices, together[3]).max() > 0.02
+
+
+@pytest.mark.parametrize(("seeds", "words"), [([], "1 to 100"), (range(10**15), "1 to 100"), ([1, -1], "seed")])
+def test_bad_seeds(chair, seeds, words):
+    with pytest.raises(VRSketchError, match=words):
+        vrsketch.generate_variations(chair, seeds)
+
+
 @pytest.mark.parametrize(("scale", "offset"), [(1e-3, 0), (1e3, 0), (1, 1e4)])
 def test_units_and_position_do_not_matter(chair, chair_mesh, scale, offset):
     mesh = vrsketch.generate(chair.moved(chair.points * scale + offset))
@@ -101,7 +115,7 @@ def test_scribbles_give_closed_meshes(seed):
 def test_the_encoder_sees_order(chair):
     network = load_generator(device="cpu").network
     forward, backward = (
-        network.encode(PromptBatch.of([make_prompt(chair.take(order))]))
+        network.encode(PromptBatch.of([make_prompt(chair.take(order))]))[0]
         for order in (np.arange(len(chair)), np.arange(len(chair))[::-1])
     )
     assert torch.allclose(forward.ink, backward.ink, atol=1e-4)
@@ -110,7 +124,7 @@ def test_the_encoder_sees_order(chair):
 
 def test_a_small_box_refines_as_a_large_one(chair):
     network, prompts = load_generator(device="cpu").network, PromptBatch.of([make_prompt(chair)])
-    marks = network.encode(prompts).marks
+    _, marks = network.encode(prompts)
     features = torch.randn(1, 32, 32, 32, network.architecture.features, generator=torch.Generator().manual_seed(0))
     large = network.refiner(features, marks, torch.tensor([[6, 6, 20]]), (10, 10, 12))
     small = network.refiner(features, marks, torch.tensor([[8, 9, 26]]), (4, 4, 4))

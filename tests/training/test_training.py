@@ -84,7 +84,7 @@ def test_ablations_hide_what_they_should(form, sees_order, sees_strokes):
     torch.manual_seed(0)
     network, sketch = Network(Architecture(sketch_as=form)), vrsketch.Sketch.from_strokes(SKETCHES["table"])
     forward, backward = (
-        network.encode(PromptBatch.of([make_prompt(sketch.take(order))]))
+        network.encode(PromptBatch.of([make_prompt(sketch.take(order))]))[0]
         for order in (np.arange(5), np.arange(5)[::-1])
     )
     assert torch.allclose(forward.placed_tokens, backward.placed_tokens, atol=1e-4) != sees_order

@@ -30,9 +30,9 @@ class Objective(nn.Module):
         level = (torch.rand(len(clean), generator=noise, device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
         sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(SECOND_SIGMA / SIGMA_MIN)), SIGMA_MAX)
         noisy = clean + sigma[:, None, None, None] * torch.randn(clean.shape, generator=noise, device=clean.device)
-        context = self.network.encode(batch.prompts)
+        context, marks = self.network.encode(batch.prompts)
         estimate, features = self.network.denoiser(noisy, sigma, context)
-        boxes = [self.network.refiner(features, context.marks, corner, (BOX,) * 3) for corner in batch.corners]
+        boxes = [self.network.refiner(features, marks, corner, (BOX,) * 3) for corner in batch.corners]
         fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
         return {
             "coarse": _field_error(1 - estimate, batch.coarse),

@@ -1,13 +1,13 @@
 """The 3D U-Net that estimates the clean coarse field from a noisy one and the sketch."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from .grids import COARSE, INK_CHANNELS, Marks, fold, unfold
+from .grids import COARSE, INK_CHANNELS, fold, unfold
 from .layers import Attention, Conv, Lines, ResidualBlock, TransformerBlock, normalise, quiet, sinusoids
 from .mirrors import MIRROR_CHANNELS
 from .prompt import HINTS
@@ -16,17 +16,16 @@ EMBEDDING = 64
 PLACED_CELLS = COARSE // 4
 
 
-@dataclass(frozen=True)
-class Context:
-    """All that the denoiser and the refiner know of the sketch. It is the same at every step."""
+class Context(NamedTuple):
+    """All that the denoiser knows of the sketch. It is the same at every step."""
 
     ink: Tensor
     tokens: Tensor
     valid: Tensor
     placed_tokens: Tensor
     hints: Tensor
-    marks: list[Marks]
-    mirrors: Tensor | None
+    # It has no channels in a network that is not far-sighted.
+    mirrors: Tensor
 
 
 class Level(nn.Module):
@@ -81,7 +80,7 @@ class Denoiser(nn.Module):
         inputs = torch.cat([context.ink, scaled.to(context.ink.dtype)], -1)
 
         grid, placed = self.stem(fold(inputs)), self.place(context.placed_tokens)
-        if context.mirrors is not None:
+        if context.mirrors.numel():
             grid, placed = grid + self.reflect(context.mirrors), placed + self.listen(_block_means(noisy, level))
         grid, outer_skip = self.outer.descend(grid, embedding)
         grid, middle_skip = self.middle.descend(grid + placed, embedding)

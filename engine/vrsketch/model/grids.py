@@ -34,6 +34,11 @@ class Marks:
     def of(prompts: PromptBatch) -> "Marks":
         return Marks(prompts.ink[:, 0], prompts.ink[:, 1].norm(dim=1, keepdim=True), prompts.owner)
 
+    def only(self, sketch: int) -> "Marks":
+        """One sketch's marks, as a batch of one."""
+        own = (self.owner == sketch).nonzero()[:, 0]
+        return Marks(self.at[own], self.length[own], torch.zeros_like(own))
+
 
 def to_cells(points: Tensor, cells: int) -> Tensor:
     """Model coordinates as fractional indices into a grid of this many cells a side."""

@@ -1,5 +1,6 @@
 """Building blocks. Grids keep their channels last, which is the fast layout on CPUs and GPUs alike."""
 
+from functools import cache
 from typing import cast
 
 import torch
@@ -9,9 +10,14 @@ from torch import Tensor, nn
 
 def sinusoids(values: Tensor, width: int, longest: float = 10_000) -> Tensor:
     """The Transformer's position code, on a new last axis."""
-    frequencies = (longest ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)).float().to(values.device)
-    angles = values[..., None] * frequencies
+    angles = values[..., None] * _frequencies(width, longest, values.device)
     return torch.stack([angles.sin(), angles.cos()], -1).flatten(-2)
+
+
+@cache
+def _frequencies(width: int, longest: float, device: torch.device) -> Tensor:
+    """Kept on the device, as a CUDA graph cannot hold a copy from the host."""
+    return (longest ** -(torch.arange(0, width, 2, dtype=torch.float64) / width)).float().to(device)
 
 
 def normalise(x: Tensor) -> Tensor:

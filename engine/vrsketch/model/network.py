@@ -42,8 +42,11 @@ class Network(nn.Module):
         self.denoiser = Denoiser(sizes.widths, sizes.depth, sizes.token_width, sizes.features, sizes.far_sighted)
         self.refiner = Refiner(sizes.features, sizes.refiner_width, sizes.far_sighted)
 
-    def encode(self, prompts: PromptBatch) -> Context:
-        """Encode the tokens, and also put them where they are in space: attention alone learns that very slowly."""
+    def encode(self, prompts: PromptBatch) -> tuple[Context, list[Marks]]:
+        """The sketch for the denoiser, and for the refiner.
+
+        Encoded tokens are also put where they are in space: attention alone learns that very slowly.
+        """
         is_point, ink = prompts.kind == Kind.POINT, coarse_ink(prompts)
         valid = prompts.kind != Kind.PAD
         if self.architecture.sketch_as == "points":
@@ -53,8 +56,8 @@ class Network(nn.Module):
         values = torch.nn.functional.pad(tokens[is_point].float(), (0, 1), value=1.0)
         at = to_cells(prompts.xyz[is_point], PLACED_CELLS)
         sums = splat(at, values, is_point.nonzero()[:, 0], len(tokens), (PLACED_CELLS,) * 3)
-        placed, marks, mirrors = sums[..., :-1] / (sums[..., -1:] + 1), [Marks.of(prompts)], None
+        placed, marks, mirrors = sums[..., :-1] / (sums[..., -1:] + 1), [Marks.of(prompts)], ink[..., :0]
         if self.architecture.far_sighted:
             channels, images = mirror_images(marks[0], len(tokens))
             marks, mirrors = [*marks, images], fold(channels.to(tokens.dtype))
-        return Context(ink.to(tokens.dtype), tokens, valid, placed, prompts.hints, marks, mirrors)
+        return Context(ink.to(tokens.dtype), tokens, valid, placed, prompts.hints, mirrors), marks

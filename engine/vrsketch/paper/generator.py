@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -40,6 +41,9 @@ class PaperGenerator(Generator):
             if isinstance(layer, nn.Conv3d):
                 layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last_3d)
         return self
+
+    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        return [self.field(sketch, replace(options, seed=seed), progress) for seed in seeds]
 
     def field(self, sketch: Sketch, options: Options, progress: Progress) -> FineField:
         tokens = to_tokens(simplified_to_fit(sketch), options)

@@ -1,0 +1,76 @@
+"""What a CUDA graph needs of the denoiser is checked on any machine, and the graph itself only on a GPU."""
+
+import copy
+
+import numpy as np
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+import vrsketch
+from first_minute import SKETCHES
+from geometry import distance
+from vrsketch.loading import load_generator
+from vrsketch.model.denoiser import Context
+from vrsketch.model.prompt import PromptBatch, make_prompt
+from vrsketch.model.replaying import ReplayedDenoiser
+
+
+class Devices(TorchDispatchMode):
+    def __init__(self):
+        super().__init__()
+        self.seen = set()
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        self.seen |= {leaf.device.type for leaf in tree_leaves((args, kwargs)) if isinstance(leaf, torch.Tensor)}
+        return operation(*args, **kwargs or {})
+
+
+def test_a_warm_denoiser_neither_reads_values_nor_takes_any_from_the_host():
+    network = load_generator(device="cpu").network
+    context, _ = network.encode(PromptBatch.of([make_prompt(vrsketch.Sketch.from_strokes(SKETCHES["table"]))]))
+    # Meta tensors have no values, so reading one is an error.
+    denoiser, context = copy.deepcopy(network.denoiser).to("meta"), Context(*(part.to("meta") for part in context))
+    inputs = torch.empty(1, 32, 32, 32, device="meta"), torch.empty(1, device="meta"), context
+    denoiser(*inputs)
+    with Devices() as devices:
+        denoiser(*inputs)
+    assert devices.seen == {"meta"}
+
+
+def test_one_recording_serves_all_sketches_though_it_reuses_its_buffers(monkeypatch):
+    recorded = []
+
+    def record(function, inputs):
+        outputs = function(*inputs)
+        recorded.append(function)
+
+        def replay(*given):
+            for buffer, value in zip(tree_leaves(inputs), tree_leaves(given), strict=True):
+                buffer.copy_(value)
+            return [buffer.copy_(value) for buffer, value in zip(outputs, function(*inputs), strict=True)]
+
+        return replay
+
+    plain = {name: vrsketch.generate(SKETCHES[name], device="cpu") for name in ("table", "line")}
+    generator = load_generator(device="cpu")
+    monkeypatch.setattr(torch.cuda, "make_graphed_callables", record)
+    monkeypatch.setattr(generator, "denoiser", ReplayedDenoiser(generator.network.denoiser))
+    for name, mesh in plain.items():
+        np.testing.assert_array_equal(vrsketch.generate(SKETCHES[name], device="cpu").vertices, mesh.vertices)
+    assert len(recorded) == 1
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
+def test_a_gpu_agrees_with_the_cpu():
+    made = {
+        device: [
+            mesh
+            for name in ("table", "box")
+            for mesh in vrsketch.generate_variations(SKETCHES[name], range(3), device=device)
+        ]
+        for device in ("cpu", "cuda")
+    }
+    for on_cpu, on_gpu in zip(*made.values(), strict=True):
+        assert np.quantile(distance(on_gpu.vertices, on_cpu), 0.99) < 0.01
