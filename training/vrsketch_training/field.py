@@ -6,15 +6,15 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from vrsketch.arrays import Array
+from vrsketch.arrays import Array, unit
 from vrsketch.mesh import Mesh
 from vrsketch.meshing import extract_surface
 
 # Shapes are stored with a longest side of 2, in cells of this size, with distances cut off at BAND.
 CELL = 2 / 128
 BAND = 0.11
-# Half the thickness below which a part would fall between the nodes of the model's fine grid.
-THINNEST = 0.014
+# Half the thickness below which a part gets holes and ripples on the model's fine grid.
+THINNEST = 0.017
 
 
 def grid_axes(low: Array, high: Array) -> list[Array]:
@@ -37,6 +37,11 @@ class Field:
         values = torch.from_numpy(self.values).permute(2, 1, 0)[None, None]
         found = F.grid_sample(values, (at - 1)[None, None, None], padding_mode="border", align_corners=True)
         return found.numpy().reshape(points.shape[:-1])
+
+    def with_normals(self, points: Array) -> tuple[Array, Array]:
+        """The distance as a column, and the outward normal."""
+        values = self(points[:, None] + np.concatenate([np.zeros((1, 3)), np.eye(3) * CELL / 2]))
+        return values[:, :1], unit(values[:, 1:] - values[:, :1])
 
     def surface_points(self, stride: int = 2) -> Array:
         """Nodes next to the surface, about one for each `stride` cells squared of it."""

@@ -12,9 +12,11 @@ from .examples import BOX, Batch
 
 # Sampling starts from noise alone, and that first step decides the most.
 PURE_NOISE_SHARE = 0.72
-# In fine nodes: a thin wall counts as there if it is anywhere in this span.
-WALL_SPAN = 5
+# In fine nodes: a thin wall counts as there if it is anywhere in a span. Spans start a stride apart.
+WALL_SPAN, WALL_STRIDE = 5, 3
 WALL_WEIGHT = 0.6
+# A wall with holes looks worse than one that is too thick, so missing one costs this many times more.
+MISSING_WALL_COST = 2.0
 SLOPE_WEIGHT = 1.0
 
 
@@ -49,17 +51,20 @@ def _wall_error(estimate: Tensor, truth: Tensor) -> Tensor:
     """
     total = estimate.new_zeros(())
     for axis in (1, 2, 3):
-        lowest, wanted = (field.unfold(axis, WALL_SPAN, 3).min(-1).values for field in (estimate, truth))
-        total = total + _field_error(torch.where(wanted > -0.8, lowest, wanted), wanted)
+        lines, true_lines = (field.unfold(axis, WALL_SPAN, WALL_STRIDE) for field in (estimate, truth))
+        lowest, (wanted, place) = lines.min(-1).values, true_lines.min(-1)
+        is_wall = (wanted < 0) & (place > 0) & (place < WALL_SPAN - 1) & (true_lines.amax(-1) > 0)
+        cost = torch.where(is_wall & (lowest > wanted), MISSING_WALL_COST, 1.0)
+        total = total + _field_error(torch.where(wanted > -0.8, lowest, wanted), wanted, cost)
     return total / 3
 
 
-def _field_error(estimate: Tensor, truth: Tensor) -> Tensor:
+def _field_error(estimate: Tensor, truth: Tensor, cost: Tensor | float = 1.0) -> Tensor:
     """The error for each unit of surface, so that a slender shape counts about as much as a bulky one."""
     # Beyond the band, overshooting is no error.
     estimate = torch.where((truth.abs() >= 1) & (estimate * truth > 1), truth, estimate)
     near = 1 - truth.abs()
-    error = ((1 + near) * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
+    error = (cost * (1 + near) * F.smooth_l1_loss(estimate, truth, reduction="none", beta=0.05)).mean((1, 2, 3))
     surface = near.mean((1, 2, 3))
     return (error / (surface + surface.mean() + 1e-3)).mean()
 

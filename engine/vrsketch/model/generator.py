@@ -75,8 +75,7 @@ class ShippedGenerator(Generator):
             seen = torch.stack([noisy.flip(axes) for axes in views], 1).flatten(0, 1)
             estimates, features = self.denoiser(seen, seen.new_full((len(seen),), sigmas[step]), context)
             mean = _mean_of_views(estimates.clamp(0, 2).unflatten(0, (len(seeds), -1)).unbind(1), views)
-            doubt = LAST_DOUBT if step == len(sigmas) - 2 else DOUBT
-            clean = (mean - doubt).clamp(min=0) * (2 / (2 - doubt))
+            clean = _without_doubt(mean, LAST_DOUBT if step == len(sigmas) - 2 else DOUBT)
             if any(seeds) and step + 1 == varying:
                 clean = torch.stack(list(map(varied, clean, seeds)))
             return clean if options.mirror_axis is None else (clean + clean.flip(options.mirror_axis - 3)) / 2
@@ -94,6 +93,10 @@ class ShippedGenerator(Generator):
             fields.append(self.network.refiner(features[view, None], own, corner, tuple((high - low).tolist()))[0])
         values = _mean_of_views(fields, views).cpu().numpy()
         return FineField(values, low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
+
+
+def _without_doubt(estimate: Tensor, doubt: float) -> Tensor:
+    return (estimate - doubt).clamp(min=0) * (2 / (2 - doubt))
 
 
 def _batches(seeds: Sequence[int]) -> list[list[int]]:

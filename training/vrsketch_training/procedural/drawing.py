@@ -12,6 +12,8 @@ from .parts import Role
 from .shapes import CURVE_SPACING, Shape
 
 SECTIONS_PER_AXIS = 6
+# Thicknesses between which a sheet becomes a board.
+SHEET, NO_SHEET = 0.038, 0.046
 
 
 class Draughtsman:
@@ -56,10 +58,24 @@ class Draughtsman:
         order = np.argsort(-priority)
         order = order[curves.lengths[order] > rng.uniform(0.04, 0.16)]
         gap = np.exp(rng.uniform(np.log(0.018), np.log(0.095)))
-        return select_curves(curves.take(order), gap, max(budget, 4), rng.uniform(0.25, 0.6))
+        drawn = select_curves(curves.take(order), gap, max(budget, 4), rng.uniform(0.25, 0.6))
+        return _inside_sheets(drawn, shape.field) if rng.random() < 0.7 else drawn
 
     def _curves(self, mask: Array) -> Sketch:
         return self.shape.curves.take(np.flatnonzero(mask))
+
+
+def _inside_sheets(sketch: Sketch, field: Field) -> Sketch:
+    """People take a sheet to have no thickness, so strokes on either of its faces go to its middle."""
+    distance, normal = field.with_normals(sketch.points)
+    surface = sketch.points - normal * distance
+    thickness = NO_SHEET - field(surface - normal * NO_SHEET)[:, None]
+    share = ((NO_SHEET - thickness) / (NO_SHEET - SHEET)).clip(0, 1) * (distance > -CELL / 2)
+    moves = normal * (distance + thickness / 2) * share
+    # On a rim the normal jumps about, so moves are evened out along each stroke.
+    beside = np.arange(len(moves)) + np.arange(-2, 3)[:, None]
+    beside = beside.clip(sketch.starts[sketch.owners], sketch.ends[sketch.owners])
+    return sketch.moved(sketch.points - moves[beside].mean(axis=0))
 
 
 def _sections(field: Field, surface: Array, axis: int, rng: np.random.Generator) -> Sketch:
@@ -83,12 +99,10 @@ def _scribbles(field: Field, surface: Array, rng: np.random.Generator, count: in
         rng.normal(0, 0.2, (count, 1)) * rng.integers(2),
         rng.uniform(0.3, 1, (count, 1)) * rng.choice([0.07, 0.14]),
     )
-    probes = np.concatenate([np.zeros((1, 3)), np.eye(3) * CELL / 2])
     path = []
     for _ in range(steps):
-        values = field(point[:, None] + probes)
-        normal = unit(values[:, 1:] - values[:, :1])
-        point = point - normal * values[:, :1]
+        distance, normal = field.with_normals(point)
+        point = point - normal * distance
         path.append(point)
         heading = unit(heading - normal * (heading * normal).sum(1, keepdims=True) + turn * np.cross(normal, heading))
         point = point + heading * stride
