@@ -21,12 +21,8 @@ MOST_FACES, PROBES = 64, 4000
 
 def flatten_faces(mesh: Mesh, tolerance: float) -> Mesh:
     """Relief that is higher than `tolerance` stays. Only faces that look roughly along an axis are found."""
-    vertices, count = mesh.vertices.astype(np.float32), len(mesh.vertices)
-    a, b, c = (vertices.take(corner, axis=0) for corner in mesh.faces.T)
+    (normals, areas), count = mesh.vertex_normals(), len(mesh.vertices)
     start, end = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
-    normals = np.stack([np.bincount(start, column.repeat(3), count) for column in np.cross(b - a, c - a).T], axis=1)
-    areas = np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-20) / 6
-    normals = normals / (6 * areas[:, None])
     side: Any = sum((np.abs(column) > FACING) * (2 * axis + 1 + (column > 0)) for axis, column in enumerate(normals.T))
     inner = np.flatnonzero((side[start] == side[end]) & (side[start] > 0) & (start < end))
     links = coo_array((np.ones(len(inner), dtype=bool), (start[inner], end[inner])), shape=(count, count))

@@ -16,6 +16,7 @@ from .flattening import flatten_faces
 from .frame import UNFINISHED_REACH, Frame
 from .hardware import choose_precision, computing_in
 from .heading import squaring_turn
+from .ironing import iron
 from .mesh import Mesh
 from .model.grids import FINE_BAND
 from .model.prompt import densify
@@ -87,7 +88,7 @@ class Generator(ABC):
         mesh = pieces.without_debris(dense)
         if not self.assists:
             return mesh
-        flat = flatten_faces(mesh, _hand_error(given, dense, options.smoothing))
+        flat = flatten_faces(mesh if options.preview else iron(mesh), _hand_error(given, dense, options.smoothing))
         return flat if mirror is None else _moved_alike(mesh, flat, mirror)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:

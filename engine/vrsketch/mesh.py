@@ -43,3 +43,11 @@ class Mesh:
         if not np.isfinite(self.vertices.sum(axis=1))[self.faces].all():
             raise VRSketchError("a vertex has a coordinate that is not a finite number")
         return self
+
+    def vertex_normals(self) -> tuple[Array, Array]:
+        """Each vertex's normal, and its share of the area."""
+        vertices, corners = self.vertices.astype(np.float32), self.faces.ravel()
+        a, b, c = (vertices.take(corner, axis=0) for corner in self.faces.T)
+        sums = np.stack([np.bincount(corners, axis.repeat(3), len(vertices)) for axis in np.cross(b - a, c - a).T], 1)
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums)).clip(1e-20)
+        return sums / lengths[:, None], lengths / 6

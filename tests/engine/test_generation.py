@@ -17,11 +17,13 @@ from vrsketch.completing import completed
 from vrsketch.field import FineField
 from vrsketch.flattening import flatten_faces
 from vrsketch.frame import UNFINISHED_REACH, Frame
+from vrsketch.ironing import iron
 from vrsketch.loading import load_generator
 from vrsketch.meshing import Pieces, extract_surface
 from vrsketch.model.grids import Marks
 from vrsketch.model.mirrors import mirror_images
 from vrsketch.model.prompt import PromptBatch, densify, make_prompt
+from vrsketch.model.sheets import deepen_sheets
 from vrsketch.rods import mend_rods
 from vrsketch.sampling import ddim
 
@@ -233,6 +235,33 @@ def test_a_wavering_face_becomes_flat_and_a_ball_stays_round():
     top = (np.abs(cube.vertices[:, :2]).max(axis=1) < 0.5) & (cube.vertices[:, 2] > 0)
     assert flatten_faces(cube, 0.015).vertices[top, 2].std() < 0.1 * cube.vertices[top, 2].std()
     np.testing.assert_array_equal(flatten_faces(ball, 0.03).vertices, ball.vertices)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_shallow_sheet_is_closed_and_a_faint_one_and_a_ball_are_left(seed):
+    points = np.moveaxis(np.indices((50, 50, 50)), 0, -1) * 0.018 - np.random.default_rng(seed).uniform(0.43, 0.45, 3)
+    ball = ((np.linalg.norm(points, axis=-1) - 0.3) / 0.04).astype(np.float32)
+
+    def deepened(values):
+        return deepen_sheets(FineField(values.clip(-1, 1), np.zeros(3), 0.018)).values
+
+    shallow = np.hypot(ball, 0.3) - 0.35
+    assert solid(extract_surface(shallow, np.zeros(3), 1)).euler_number < 0
+    assert solid(extract_surface(deepened(shallow), np.zeros(3), 1)).euler_number == 4
+    assert deepened(shallow + 0.6).min() > 0
+    np.testing.assert_allclose(deepened(ball)[np.abs(ball) < 0.3], ball[np.abs(ball) < 0.3], atol=0.03)
+
+
+def test_ironing_takes_out_ripples_and_keeps_edges_and_rods():
+    points = np.moveaxis(np.indices((70, 70, 70)), 0, -1) * 0.018 - 0.62
+    ball = np.linalg.norm(points, axis=-1) - 0.5 + 0.003 * np.sin(90 * points[..., 0])
+    cube = np.abs(points).max(axis=-1) - 0.5
+    rod = np.maximum(np.linalg.norm(points[..., :2], axis=-1) - 0.022, cube)
+    ball, cube, rod = (extract_surface(field / 0.04, np.full(3, -0.62), 0.018) for field in (ball, cube, rod))
+    before, after = (np.linalg.norm(mesh.vertices, axis=1) for mesh in (ball, iron(ball)))
+    assert after.std() < 0.4 * before.std() and after.mean() == pytest.approx(0.5, abs=0.003)
+    assert distance(cube.vertices, iron(cube)).max() < 0.006
+    assert solid(iron(rod)).volume > 0.9 * solid(rod).volume
 
 
 def test_a_rod_is_mended_along_its_line_and_a_stray_line_gets_none():

@@ -21,6 +21,7 @@ from .grids import COARSE, COARSE_CELL, FINE_CELL, Marks, to_cells
 from .network import SECOND_SIGMA, SIGMA_MAX, Network
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
 from .replaying import fastest
+from .sheets import deepen_sheets
 from .varying import varied
 
 LAST_SIGMA = 1.2
@@ -56,7 +57,7 @@ class ShippedGenerator(Generator):
             coarse, features = self._denoise(_repeated(context, len(batch)), views, options, batch, progress)
             progress("Refining", 0.4)
             for seed, solid, seen in zip(batch, (coarse > 0.2).cpu().numpy(), features, strict=True):
-                field = self._refine(seen, marks, views, np.concatenate([np.argwhere(solid), inked]))
+                field = deepen_sheets(self._refine(seen, marks, views, np.concatenate([np.argwhere(solid), inked])))
                 fields[seed] = confine(field, sketch) if options.finished else field
         return [fields[seed] for seed in seeds]
 
