@@ -78,6 +78,14 @@ def single(dice: Dice) -> Parts:
     return [primitive(dice, np.zeros(3), 1)]
 
 
+def slot(dice: Dice, centre: Array) -> Parts:
+    """A hole right through, as under the handle of an iron or a jug."""
+    flare = 1 + dice(0, 3) * np.linspace(-1, 1, 13) ** 2
+    long, high, reach = dice(0.2, 0.55), dice(0.06, 0.2), np.array([1.2, 0, 0])
+    sizes = long + high * (flare - 1), high * flare
+    return [cut(loft(centre - reach, centre + reach, *sizes, roundness=dice.pick(0.7, 1, 2)))]
+
+
 def organic(dice: Dice) -> Parts:
     parts = [free_loft(dice, np.zeros(3), 1)]
     for _ in range(dice.randint(0, 3)):
@@ -85,7 +93,7 @@ def organic(dice: Dice) -> Parts:
         parts.append(
             free_loft(dice, spot, dice(0.3, 0.7)) if dice.chance(0.6) else primitive(dice, spot, dice(0.3, 0.7))
         )
-    return blended(parts, dice(0.03, 0.2))
+    return blended(parts, dice(0.03, 0.2)) + (slot(dice, np.zeros(3)) if dice.chance(0.2) else [])
 
 
 def assembly(dice: Dice) -> Parts:
@@ -156,4 +164,6 @@ def dome(dice: Dice) -> Parts:
     for _ in range(dice.randint(0, 2)):
         bump = ball((dice.maybe(0.5, 0.2, 0.5), dice(-0.7, 0.7), dice(0, 0.3)), dice.several(3, 0.15, 0.45), 1)
         parts += blended(mirrored([bump]), dice(0.03, 0.15))
+    if height.max() > 0.55 and dice.chance(0.35):
+        parts += slot(dice, np.array([0, dice(-0.15, 0.15), height.max() * dice(0.4, 0.6)]))
     return [*parts, cut(loft((0, -1.2, -0.6), (0, 1.2, -0.6), 1.1, 0.6, 0, arch))]

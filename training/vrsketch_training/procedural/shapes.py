@@ -81,7 +81,7 @@ def build_shape(parts: Parts, dice: Dice) -> Shape:
     role, girth = np.array(roles)[curves.owners], np.array(girths)[curves.owners]
     depth = -field(curves.points)
     # Some people draw each part whole, even where it runs inside another.
-    deepest = dice.pick(0.017, 0.017, 0.017, 0.05, np.inf)
+    deepest = dice.choices((0.022, 0.05, np.inf), (77, 13, 10))[0]
     shows = (depth > -0.012) & (depth < np.where(role == Role.SPINE, girth, 0) + deepest)
     visible = curves.keep(shows)
     return Shape(field, visible, role[shows][visible.starts], girth[shows][visible.starts])
