@@ -88,8 +88,10 @@ class Generator(ABC):
         mesh = pieces.without_debris(dense)
         if not self.assists:
             return mesh
-        flat = flatten_faces(mesh if options.preview else iron(mesh), _hand_error(given, dense, options.smoothing))
-        return flat if mirror is None else _moved_alike(mesh, flat, mirror)
+        tidy = flatten_faces(mesh, _hand_error(given, dense, options.smoothing))
+        if not options.preview:
+            tidy = iron(tidy, max(2 * (options.smoothing or 0) - 1, 0))
+        return tidy if mirror is None else _moved_alike(mesh, tidy, mirror)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""

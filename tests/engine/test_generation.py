@@ -10,9 +10,10 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import vrsketch
-from first_minute import CORNERS, SKETCHES, rectangle
+from first_minute import CORNERS, SKETCHES, rectangle, ring
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from vrsketch import Sketch, VRSketchError, engine
+from vrsketch.bench import standard_sketches
 from vrsketch.completing import completed
 from vrsketch.field import FineField
 from vrsketch.flattening import flatten_faces
@@ -23,9 +24,11 @@ from vrsketch.meshing import Pieces, extract_surface
 from vrsketch.model.grids import Marks
 from vrsketch.model.mirrors import mirror_images
 from vrsketch.model.prompt import PromptBatch, densify, make_prompt
+from vrsketch.model.restyling import restyled
 from vrsketch.model.sheets import deepen_sheets
 from vrsketch.rods import mend_rods
 from vrsketch.sampling import ddim
+from vrsketch.synthesis.hand import add_hand_error
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +115,23 @@ def test_parts_drawn_apart_stay_apart():
 @pytest.mark.parametrize("seed", range(4))
 def test_scribbles_give_closed_meshes(seed):
     assert solid(vrsketch.generate(random_sketch(seed), preview=seed % 2, finished=seed < 2)).is_volume
+
+
+def test_one_stroke_among_a_thousand_shows():
+    ball, spike = standard_sketches()["ball"].strokes, np.linspace((0, 0, 1), (0, 0, 1.6), 30)
+    # The encoder's sample of the strokes skips this place.
+    mesh = vrsketch.generate([*ball[:5], spike, *ball[5:]])
+    assert distance(spike, mesh).max() < 0.06
+
+
+def test_smoothing_trades_closeness_for_roundness():
+    rings = [ring(np.cos(angle), np.sin(angle)) for angle in np.linspace(-1.3, 1.3, 7)]
+    ball = Sketch.from_strokes([np.roll(stroke, axes, axis=1) for stroke in rings for axes in (0, 1)])
+    sketch = add_hand_error(ball.resample(0.03), 0.015, np.random.default_rng(0))
+    close, smooth = (vrsketch.generate(sketch, smoothing=smoothing) for smoothing in (0, 1))
+    assert distance(sketch.points, close).mean() < 0.75 * distance(sketch.points, smooth).mean()
+    assert solid(smooth).face_adjacency_angles.mean() < 0.75 * solid(close).face_adjacency_angles.mean()
+    assert solid(smooth).volume == pytest.approx(solid(close).volume, rel=0.05)
 
 
 def test_the_encoder_sees_order(chair):
@@ -219,6 +239,33 @@ def test_seeds_give_leaner_and_fuller_shapes_on_the_same_strokes():
     lean, likeliest, full = meshes = [vrsketch.generate(sketch, seed) for seed in (1, 0, 2)]
     assert solid(lean).volume < 0.95 * solid(likeliest).volume < 0.85 * solid(full).volume
     assert all(share_on_surface(sketch, mesh) > 0.9 for mesh in meshes)
+
+
+def test_seeds_read_the_strokes_in_other_ways():
+    def volumes(name, seed):
+        sketch = Sketch.from_strokes(SKETCHES[name])
+        meshes = vrsketch.generate_variations(sketch, [0, seed])
+        assert solid(meshes[1]).is_volume and share_on_surface(sketch.resample(0.02), meshes[1]) > 0.9
+        return [solid(mesh) for mesh in meshes]
+
+    for name in ("rings", "box"):
+        full, vessel = volumes(name, 3)
+        assert vessel.volume < 0.6 * full.volume and vessel.body_count == 1
+    slender, stout = volumes("table", 2)
+    assert stout.volume > 1.4 * slender.volume
+    pillow, slab = (
+        mesh.area_faces[np.abs(mesh.face_normals).max(axis=1) > 0.9999].sum() / mesh.area
+        for mesh in volumes("outline", 4)
+    )
+    assert slab > 0.4 > 2 * pillow
+
+
+def test_no_seed_opens_a_top_that_is_drawn_on():
+    points = np.moveaxis(np.indices((60, 60, 60)), 0, -1) * 0.018 - 0.53
+    cube = FineField(((np.abs(points).max(axis=-1) - 0.45) / 0.04).clip(-1, 1), np.full(3, -0.53), 0.018)
+    rim, across = rectangle(0.45, 0.45, 0.45), [(-0.45, 0, 0.45), (0.45, 0, 0.45)]
+    opened, closed = (restyled(cube, 3, densify(Sketch.from_strokes(top)).points) for top in ([rim], [rim, across]))
+    assert opened(np.zeros((1, 3))) > 0 > closed(np.zeros((1, 3)))
 
 
 def test_the_heading_does_not_matter(chair, chair_mesh):

@@ -17,10 +17,12 @@ from ..sampling import ddim
 from ..sketch import Sketch
 from .confining import confine
 from .denoiser import Context
+from .following import followed
 from .grids import COARSE, COARSE_CELL, FINE_CELL, Marks, to_cells
 from .network import SECOND_SIGMA, SIGMA_MAX, Network
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
 from .replaying import fastest
+from .restyling import restyled
 from .sheets import deepen_sheets
 from .varying import varied
 
@@ -51,14 +53,15 @@ class ShippedGenerator(Generator):
         views = VIEWS[: 1 if options.preview else None]
         prompt = make_prompt(sketch, options.finished, options.smoothing)
         context, marks = self.network.encode(PromptBatch.of([_flipped(prompt, axes) for axes in views]).to(self.device))
-        inked = to_cells(torch.from_numpy(prompt.ink[:, 0]), COARSE).round().long().numpy()
+        ink = prompt.ink[:, 0]
+        inked = to_cells(torch.from_numpy(ink), COARSE).round().long().numpy()
         fields = {}
         for batch in _batches(seeds):
             coarse, features = self._denoise(_repeated(context, len(batch)), views, options, batch, progress)
             progress("Refining", 0.4)
             for seed, solid, seen in zip(batch, (coarse > 0.2).cpu().numpy(), features, strict=True):
-                field = deepen_sheets(self._refine(seen, marks, views, np.concatenate([np.argwhere(solid), inked])))
-                fields[seed] = confine(field, sketch) if options.finished else field
+                field = self._refine(seen, marks, views, np.concatenate([np.argwhere(solid), inked]))
+                fields[seed] = restyled(_corrected(field, sketch, ink, options), seed, ink)
         return [fields[seed] for seed in seeds]
 
     def _denoise(
@@ -94,6 +97,13 @@ class ShippedGenerator(Generator):
             fields.append(self.network.refiner(features[view, None], own, corner, tuple((high - low).tolist()))[0])
         values = _mean_of_views(fields, views).cpu().numpy()
         return FineField(values, low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
+
+
+def _corrected(field: FineField, sketch: Sketch, ink: Array, options: Options) -> FineField:
+    field = deepen_sheets(field)
+    if options.smoothing is not None and options.smoothing < 0.5:
+        field = followed(field, ink, 1 - 2 * options.smoothing)
+    return confine(field, sketch) if options.finished else field
 
 
 def _without_doubt(estimate: Tensor, doubt: float) -> Tensor:
