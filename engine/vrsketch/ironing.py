@@ -8,7 +8,8 @@ from scipy.sparse import csr_array
 from .arrays import Array
 from .mesh import Mesh
 
-# How many rings of neighbours a normal is averaged over, and the lengths of that mean from which a vertex starts to move, and moves fully.
+# How many rings of neighbours a normal is averaged over,
+# and the lengths of that mean from which a vertex starts to move, and moves fully.
 RIPPLES, BUMPS = (2, (0.92, 0.98)), (16, (0.3, 0.6))
 PASSES, CALMING_PASSES, STRENGTH = 6, 40, 0.8
 

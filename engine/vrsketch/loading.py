@@ -48,4 +48,6 @@ def load_generator(model: str | PathLike[str] | None = None, device: str = "auto
 @lru_cache(maxsize=1)
 def _cached_generator(path: Path, modified: int, name: str) -> Generator:
     device, network = choose_device(name), load_network(path)
-    return ShippedGenerator(network, device) if isinstance(network, Network) else PaperGenerator(network, device).lean()
+    if isinstance(network, Network):
+        return ShippedGenerator(network, device).replaying()
+    return PaperGenerator(network, device).lean()

@@ -1,7 +1,8 @@
 """Sampling a shape from the shipped model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import torch
@@ -21,7 +22,7 @@ from .following import followed
 from .grids import COARSE, COARSE_CELL, FINE_CELL, Marks, to_cells
 from .network import SECOND_SIGMA, SIGMA_MAX, Network
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
-from .replaying import fastest
+from .replaying import ReplayedDenoiser
 from .restyling import restyled
 from .sheets import deepen_sheets
 from .varying import varied
@@ -47,7 +48,13 @@ class ShippedGenerator(Generator):
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
-        self.denoiser = fastest(self.network.denoiser, device)
+        self.denoiser: Callable[[Tensor, Tensor, Context], tuple[Tensor, Tensor]] = self.network.denoiser
+
+    def replaying(self) -> Self:
+        """Use CUDA graphs where they can be recorded. That pays only for a generator that is kept."""
+        if self.device.type == "cuda" and self.device.index in (None, torch.cuda.current_device()):
+            self.denoiser = ReplayedDenoiser(self.network.denoiser)
+        return self
 
     def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
         views = VIEWS[: 1 if options.preview else None]

@@ -66,7 +66,7 @@ def _squared(field: FineField, ink: Array, rng: np.random.Generator) -> FineFiel
         return None
     sides = [field.values.take([planes[axis]], axis) for axis in axes]
     if len(axes) == 1:
-        nodes = np.indices(field.values.shape, sparse=True, dtype=np.float32)[axes[0]]
+        nodes: Array = np.indices(field.values.shape, sparse=True, dtype=np.float32)[axes[0]]
         half = max(WALL / 2, (field.values < 0).sum(axes[0]).max() * rng.uniform(0.15, 0.35))
         sides.append((np.abs(nodes - int(planes[axes[0]])) - float(half)) * PER_CELL)
     return replace(field, values=reduce(np.maximum, sides).clip(-1, 1))

@@ -10,7 +10,7 @@ import numpy as np
 from ..field import FineField
 
 # In the field's units: a floor is taken down to DEPTH if it is below SURE, and left alone from FAINT on.
-DEPTH, SURE, FAINT = -0.3, 0.2, 0.5
+DEPTH, SURE, FAINT = -0.25, 0.12, 0.4
 
 
 def deepen_sheets(field: FineField) -> FineField:

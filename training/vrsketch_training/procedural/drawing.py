@@ -39,6 +39,9 @@ class Draughtsman:
         if len(filler) and rng.random() < 0.45:
             # People often leave the underside bare.
             filler = filler.keep(shape.field(filler.points - (0, 0, 2 * CELL)) < 1.3 * CELL)
+        if len(filler) and shape.is_winged and rng.random() < 0.5:
+            is_rib = (rng.random(len(filler)) < 0.12)[filler.owners]
+            filler = filler.keep(is_rib | (_walls(filler, shape.field)[2][:, 0] > NO_SHEET + CELL))
         if rng.random() < 0.6:
             outlines = split_at_corners(outlines)
         if rng.random() < 0.3:
@@ -65,11 +68,16 @@ class Draughtsman:
         return self.shape.curves.take(np.flatnonzero(mask))
 
 
-def _inside_sheets(sketch: Sketch, field: Field) -> Sketch:
-    """People take a sheet to have no thickness, so strokes on either of its faces go to its middle."""
+def _walls(sketch: Sketch, field: Field) -> tuple[Array, Array, Array]:
+    """At each point: the distance, the normal, and the wall's thickness, which is too low for more than a sheet."""
     distance, normal = field.with_normals(sketch.points)
     surface = sketch.points - normal * distance
-    thickness = NO_SHEET - field(surface - normal * NO_SHEET)[:, None]
+    return distance, normal, NO_SHEET - field(surface - normal * NO_SHEET)[:, None]
+
+
+def _inside_sheets(sketch: Sketch, field: Field) -> Sketch:
+    """People take a sheet to have no thickness, so strokes on either of its faces go to its middle."""
+    distance, normal, thickness = _walls(sketch, field)
     share = ((NO_SHEET - thickness) / (NO_SHEET - SHEET)).clip(0, 1) * (distance > -CELL / 2)
     moves = normal * (distance + thickness / 2) * share
     # On a rim the normal jumps about, so moves are evened out along each stroke.

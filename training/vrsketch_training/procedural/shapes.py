@@ -1,7 +1,7 @@
 """Turns a family's parts into one distance field, with the curves that lie on it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -30,7 +30,7 @@ FAMILIES: dict[Callable[[Dice], Parts], float] = {
     furniture.cabinet: 12,
     furniture.bed: 4,
     joinery.joinery: 8,
-    vehicles.airplane: 7,
+    vehicles.airplane: 9,
     vehicles.car: 3,
     vehicles.cart: 2,
     vehicles.boat: 1,
@@ -62,11 +62,13 @@ class Shape:
     curves: Sketch
     roles: Array
     girths: Array
+    # Wings and fins are known by their outline, so people often draw nothing else on them.
+    is_winged: bool = False
 
 
 def random_shape(dice: Dice) -> Shape:
     (family,) = dice.choices(list(FAMILIES), list(FAMILIES.values()))
-    return build_shape(family(dice), dice)
+    return replace(build_shape(family(dice), dice), is_winged=family in (vehicles.airplane, vehicles.fish))
 
 
 def build_shape(parts: Parts, dice: Dice) -> Shape:

@@ -25,7 +25,7 @@ from .kit import (
 def wing(dice: Dice, y: float, z: float, span: float, chord: float) -> Parts:
     taper, thickness = dice(0.2, 0.9), dice(0.012, 0.028)
     sweep, rise = span * dice.maybe(0.75, 0.1, 0.65), span * dice(-0.03, 0.13)
-    if dice.chance(0.35):
+    if dice.chance(0.5):
         # A sheet, which is drawn as one outline.
         chord *= dice(1, 1.5)
         outline = [(0, -chord), (span, sweep - chord * taper), (span, sweep + chord * taper), (0, chord)]
