@@ -21,7 +21,7 @@ from vrsketch.frame import UNFINISHED_REACH, Frame
 from vrsketch.ironing import iron
 from vrsketch.loading import load_generator
 from vrsketch.meshing import Pieces, extract_surface
-from vrsketch.model.grids import Marks
+from vrsketch.model.grids import Marks, fold, splat
 from vrsketch.model.mirrors import mirror_images
 from vrsketch.model.prompt import PromptBatch, densify, make_prompt
 from vrsketch.model.restyling import restyled
@@ -151,6 +151,16 @@ def test_a_small_box_refines_as_a_large_one(chair):
     large = network.refiner(features, marks, torch.tensor([[6, 6, 20]]), (10, 10, 12))
     small = network.refiner(features, marks, torch.tensor([[8, 9, 26]]), (4, 4, 4))
     torch.testing.assert_close(small, large[:, 8:23, 12:27, 24:39], atol=1e-3, rtol=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_splatting_is_the_transpose_of_interpolation(seed):
+    rng, size = np.random.default_rng(seed), (4, 6, 8)
+    at, values, owner = rng.uniform(-2, 9, (200, 3)), rng.random((200, 1)), rng.integers(2, size=200)
+    arguments, grids = (*map(torch.from_numpy, (at, values, owner)), 2, size), rng.random((2, *size))
+    found = ndimage.map_coordinates(grids, np.c_[owner, at].T, order=1, mode="grid-constant")
+    assert (splat(*arguments)[..., 0].numpy() * grids).sum() == pytest.approx(found @ values[:, 0])
+    torch.testing.assert_close(splat(*arguments, block=2), fold(splat(*arguments)))
 
 
 def test_ddim_follows_the_exact_flow_of_a_gaussian():

@@ -3,6 +3,7 @@
 Grids are (batch, x, y, z, channels), with values at cell centres.
 """
 
+import math
 from dataclasses import dataclass
 
 import torch
@@ -45,22 +46,28 @@ def to_cells(points: Tensor, cells: int) -> Tensor:
     return (points + EXTENT) * (cells / (2 * EXTENT)) - 0.5
 
 
-def splat(at: Tensor, values: Tensor, owner: Tensor, batch: int, size: tuple[int, ...]) -> Tensor:
-    """Share each row of `values` among the eight cells around its fractional index. What falls outside is lost."""
-    corners = torch.cartesian_prod(*[torch.arange(2, device=at.device)] * 3)
-    cell = at.floor().long()[:, None] + corners
-    inside = (cell >= 0) & (cell < torch.tensor(size, device=at.device))
-    weight = ((1 - (at[:, None] - cell).abs()) * inside).prod(-1)
-    x, y, z = (cell * inside).unbind(-1)
-    index = (((owner[:, None] * size[0] + x) * size[1] + y) * size[2] + z).flatten()
-    shares = (weight[..., None] * values[:, None]).flatten(0, 1)
-    grid = shares.new_zeros(batch * size[0] * size[1] * size[2], values.shape[1])
+def splat(at: Tensor, values: Tensor, owner: Tensor, batch: int, size: tuple[int, ...], block: int = 1) -> Tensor:
+    """Share each row of `values` among the eight cells around its fractional index. What falls outside is lost.
+
+    With a `block` of 2 the grid comes out as `fold` would leave it, which saves copying it.
+    """
+    blocks, cells = [side // block for side in size], math.prod(size)
+    index, weight = owner * cells, torch.ones_like(at[:, 0])
+    for axis, along in enumerate(at.T.contiguous()):
+        cell = along.floor().long() + torch.arange(2, device=at.device)[:, None]
+        within = cell.clamp(0, size[axis] - 1)
+        places = torch.arange(size[axis], device=at.device)
+        offsets = places // block * math.prod(blocks[axis + 1 :]) * block**3 + places % block * block ** (2 - axis)
+        index = index[..., None, :] + offsets[within]
+        weight = weight[..., None, :] * (1 - (along - cell).abs()) * (cell == within)
+    index, shares = index.flatten(), (weight[..., None] * values).flatten(0, -2)
+    grid = shares.new_zeros(batch * cells, values.shape[1])
     # Each device gets the call whose sums it repeats exactly, so that a seed fixes the mesh.
     if at.is_cuda:
         grid.index_put_((index,), shares, accumulate=True)
     else:
         grid.squeeze(1).index_add_(0, index, shares.squeeze(1))
-    return grid.view(batch, *size, -1)
+    return grid.view(batch, *blocks, -1)
 
 
 def fold(grid: Tensor) -> Tensor:
@@ -79,7 +86,7 @@ def unfold(grid: Tensor) -> Tensor:
 
 def _density(at: Tensor, cells_long: Tensor, owner: Tensor, batch: int, size: tuple[int, ...]) -> Tensor:
     # The logarithm keeps a line drawn five times close to a line drawn once.
-    return fold(torch.log1p(3 * splat(at, cells_long, owner, batch, size)))
+    return splat(at, 3 * cells_long, owner, batch, size, block=2).log1p_()
 
 
 def coarse_ink(prompts: PromptBatch) -> Tensor:

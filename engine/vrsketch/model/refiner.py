@@ -10,6 +10,8 @@ from .layers import Conv, mlp
 RATIO = FINE // COARSE
 # The coarse cells around a box that its result depends on.
 HALO = 2
+# The last layers take this many cells at a time, which stay in the processor's cache.
+CACHED_CELLS = 32_768
 
 
 class Refiner(nn.Module):
@@ -33,13 +35,15 @@ class Refiner(nn.Module):
         inputs = [smooth, *(fine_ink(layer, *box) for layer in marks)]
         grid = self.merge(torch.cat([part.to(features.dtype) for part in inputs], -1))
         grid = grid[:, 2:-2, 2:-2, 2:-2] + self.second(F.silu(self.first(F.silu(grid))))
-        if self.sharpen is not None:
-            grid = grid + self.sharpen(grid)
-        field = unfold(self.output(grid).float())[..., 0]
+        blocks = torch.cat([self._decode(rows) for rows in grid.flatten(0, 3).split(CACHED_CELLS)])
+        field = unfold(blocks.view(*grid.shape[:4], -1).float())[..., 0]
         # Averaging neighbours cancels the chequerboard that unfolding leaves.
         for axis in (1, 2, 3):
             field = field.narrow(axis, 0, field.shape[axis] - 1) + field.narrow(axis, 1, field.shape[axis] - 1)
         return field / 8
+
+    def _decode(self, cells: Tensor) -> Tensor:
+        return self.output(cells if self.sharpen is None else cells + self.sharpen(cells))
 
 
 def _with_halo(features: Tensor, corner: Tensor, size: tuple[int, ...]) -> Tensor:
