@@ -130,6 +130,18 @@ def test_a_wider_seat_spreads_the_legs_and_the_back(factor):
     assert mismatch(after, after.mirrored(0)) < 0.01 and len(bodies(after)) == 1
 
 
+@pytest.mark.parametrize("ticks", [1, 12])
+@pytest.mark.parametrize(("axis", "factor"), [(0, 2.2), (2, 1.5)])
+def test_a_larger_seat_leaves_a_leaning_chair_as_tall_as_it_was(axis, factor, ticks):
+    program = parse(Path(__file__).with_name("leaning_chair.txt").read_text())
+    before, resizer = boxes_of(program), Resizer(program, 0, axis)
+    for share in np.linspace(1, factor, ticks + 1)[1:]:
+        after = boxes_of(resizer.resized(before.sizes[0, axis] * share))
+    assert after.sizes[0, axis] == pytest.approx(before.sizes[0, axis] * factor, rel=0.01)
+    assert np.ptp(after.bounds[:, 1]) == pytest.approx(np.ptp(before.bounds[:, 1]), rel=0.02)
+    assert len(bodies(after)) == 1 and np.abs(after.frames - before.frames).max() < 0.05
+
+
 def test_new_numbers_keep_comments_and_layout():
     text = "# Mine\r\nbbox = Cuboid(1, 1, 1)\r\n  a = Cuboid(1,1,1), # a(b)\r\n"
     changed = with_numbers_of(parse(text).with_parameters([1, 1, 1, 2, 1, 1]), text)

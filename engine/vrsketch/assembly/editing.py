@@ -18,9 +18,13 @@ from .solving import boxes_of, limits_of, slopes
 MOST_SOLVED_BOXES, MOST_SOLVED_NUMBERS = 100, 200
 # Weights of the wishes.
 ASKED, HELD, KEPT, PREFERRED = 30.0, 3.0, 0.02, 0.01
+# Sizes square to the dragged one, within this cosine, are kept more firmly, or a wider chair would get lower too.
+KEPT_ACROSS, SQUARE = 0.3, 0.35
 # In a shape of diagonal 2, a contact of this length is held at both of its ends.
 LONG_CONTACT = 0.25
 ROUNDS, STALE_AFTER, DAMPINGS = 10, 0.08, (0, 0.3, 10, 300)
+# A typed size is reached in strides, as a dragged one is, because one leap can tip parts over.
+STRIDE, MOST_STRIDES = 0.15, 8
 
 
 class Resizer:
@@ -35,6 +39,7 @@ class Resizer:
         self.limits /= self.scales
         self.start = self.numbers = self.solved_at = np.array(program.parameters()) / self.scales
         self.jacobian: Array | None = None
+        self.change, self.usual_error = 0.0, 0.0
         self.boxes = self._standing(self.start)
         self.is_solved = len(self.boxes) <= MOST_SOLVED_BOXES and len(self.free) <= MOST_SOLVED_NUMBERS
         if self.is_solved:
@@ -42,13 +47,14 @@ class Resizer:
             self.soles = self.boxes.corners[..., 1] < self.boxes.bounds[0, 1] + TOUCH
             self.soles &= self.boxes.corners[..., 1] == self.boxes.corners[..., 1].min(axis=1, keepdims=True)
             self.centred = np.abs(self.boxes.centres[:, ::2]) < TOUCH / 2
-            self.size_weights = KEPT / (self.boxes.sizes + 0.01)
+            is_across = np.abs(self.boxes.frames @ self.boxes.frames[part, axis]) < SQUARE
+            self.size_weights = np.where(is_across, KEPT_ACROSS, KEPT) / (self.boxes.sizes + 0.01)
             self.size_weights[part] = np.where(np.eye(3)[axis], ASKED, HELD)
             self.before = self._measures(self.start)
 
     def resized(self, size: float) -> Program:
         change = size / self.unit - self.boxes.sizes[self.part, self.axis]
-        numbers = self._solve(change) if self.is_solved else self._declare(change)
+        numbers = self._reach(change) if self.is_solved else self._declare(change)
         decimals = 4 - int(np.log10(self.unit).round().clip(max=0))
         values = numbers * self.scales
         return self.program.with_parameters(
@@ -67,6 +73,13 @@ class Resizer:
         numbers[owners.index((cuboid.block, "Cuboid", cuboid.name)) + self.axis] += change
         return np.asarray(numbers.clip(*self.limits))
 
+    def _reach(self, change: float) -> Array:
+        strides = 1 + int(min(abs(change - self.change) / STRIDE, MOST_STRIDES - 1))
+        for stop in np.linspace(self.change, change, strides + 1)[1:]:
+            self.numbers = self._solve(stop)
+        self.change = change
+        return self.numbers
+
     def _solve(self, change: float) -> Array:
         wanted = self.before.copy()
         wanted[3 * self.part + self.axis] += ASKED * change
@@ -78,11 +91,13 @@ class Resizer:
             found = self._step(numbers, errors, wanted, self.jacobian)
             is_slow = found is None or np.linalg.norm(found[1]) > 0.9 * np.linalg.norm(errors)
             numbers, errors = found or (numbers, errors)
-            if (is_fresh and not found) or (is_slow and abs(errors[3 * self.part + self.axis]) < ASKED * 1e-3):
+            # With stale slopes, slow progress ends the search only if the error is no more than usual.
+            is_settled = is_slow and (is_fresh or np.linalg.norm(errors) < self.usual_error + 0.03)
+            if (is_fresh and not found) or (is_settled and abs(errors[3 * self.part + self.axis]) < ASKED * 1e-3):
                 break
             if is_slow:
                 self.jacobian = None
-        self.numbers = numbers
+        self.usual_error = 1.3 * float(np.linalg.norm(errors))
         return numbers
 
     def _step(self, numbers: Array, errors: Array, wanted: Array, jacobian: Array) -> tuple[Array, Array] | None:
