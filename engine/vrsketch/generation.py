@@ -21,6 +21,7 @@ from .mesh import Mesh
 from .model.grids import FINE_BAND
 from .model.prompt import densify
 from .options import Options
+from .outlines import mend_sheets
 from .rods import apply_radii, bridge_gaps, mend_rods
 from .sketch import Sketch
 
@@ -36,7 +37,7 @@ def quietly(stage: str, done: float) -> None:
 
 
 class Generator(ABC):
-    # Whether the sketch is squared up and completed, and rods and faces are tidied. The paper does none of that.
+    # Whether the sketch is squared up and completed, and the result is mended and tidied. The paper does none of that.
     assists = False
 
     def __init__(self, device: torch.device) -> None:
@@ -75,7 +76,7 @@ class Generator(ABC):
         return [Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces) for mesh in meshes]
 
     def _mesh(self, given: FineField, dense: Sketch, options: Options) -> Mesh:
-        field, mirror = mend_rods(given, dense) if self.assists else given, options.mirror_axis
+        field, mirror = mend_sheets(mend_rods(given, dense), dense) if self.assists else given, options.mirror_axis
         if mirror is not None:
             field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
         if options.use_radius:

@@ -26,6 +26,7 @@ from vrsketch.model.mirrors import mirror_images
 from vrsketch.model.prompt import PromptBatch, densify, make_prompt
 from vrsketch.model.restyling import restyled
 from vrsketch.model.sheets import deepen_sheets
+from vrsketch.outlines import mend_sheets
 from vrsketch.rods import mend_rods
 from vrsketch.sampling import ddim
 from vrsketch.synthesis.hand import add_hand_error
@@ -307,6 +308,26 @@ def test_a_shallow_sheet_is_closed_and_a_faint_one_and_a_ball_are_left(seed):
     assert solid(extract_surface(deepened(shallow), np.zeros(3), 1)).euler_number == 4
     assert deepened(shallow + 0.6).min() > 0
     np.testing.assert_allclose(deepened(ball)[np.abs(ball) < 0.3], ball[np.abs(ball) < 0.3], atol=0.03)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_an_outline_keeps_only_the_holes_that_are_drawn_or_large(seed):
+    turn, origin = Rotation.random(random_state=seed).as_matrix(), np.full(3, -0.72)
+    x, y, z = np.moveaxis((np.moveaxis(np.indices((80, 80, 80)), 0, -1) * 0.018 + origin) @ turn.T, -1, 0)
+
+    def holes(radius, *strokes):
+        plate = np.max([np.abs(x) - 0.5, np.abs(y) - 0.4, np.abs(z) - 0.02, radius - np.hypot(x, y)], axis=0)
+        dense = densify(Sketch.from_strokes([stroke @ turn for stroke in strokes]))
+        field = mend_sheets(FineField((plate / 0.04).clip(-1, 1), origin, 0.018), dense)
+        return 1 - solid(field.pieces().mesh).euler_number // 2
+
+    outline = rectangle(0.49, 0.39, 0)
+    assert holes(0.15, outline) == holes(0.15, outline[:-1]) == 0
+    assert holes(0.15, outline, ring(0.16, 0)) == holes(0.36, outline) == 1
+
+
+def test_the_example_airplane_has_whole_wings():
+    assert solid(vrsketch.generate(vrsketch.read_sketch(EXAMPLES / "airplane.curves"))).euler_number == 2
 
 
 def test_ironing_takes_out_ripples_and_keeps_edges_and_rods():
