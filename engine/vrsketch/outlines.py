@@ -73,7 +73,7 @@ def _mended(field: FineField, centre: Array, spokes: Array, ink: Array) -> FineF
 
 def _with_sheet(field: FineField, origin: Array, frame: Array, region: Array) -> FineField:
     """Add the thinnest sheet that holds, over a region of the plane's grid."""
-    first, (x, y, z) = (field.origin - origin) / field.cell, np.indices(field.values.shape, sparse=True)
+    first, (x, y, z) = (field.origin - origin) / field.cell, np.ogrid[tuple(map(slice, field.values.shape))]
     heights = np.abs(first @ frame[2] + x * frame[2, 0] + y * frame[2, 1] + z * frame[2, 2])
     near = np.nonzero(heights < THINNEST + 2)
     at = times(np.stack(near, axis=1) + first, frame[:2].T)
