@@ -140,6 +140,7 @@ def test_a_larger_seat_leaves_a_leaning_chair_as_tall_as_it_was(axis, factor, ti
     assert after.sizes[0, axis] == pytest.approx(before.sizes[0, axis] * factor, rel=0.01)
     assert np.ptp(after.bounds[:, 1]) == pytest.approx(np.ptp(before.bounds[:, 1]), rel=0.02)
     assert len(bodies(after)) == 1 and np.abs(after.frames - before.frames).max() < 0.05
+    np.testing.assert_allclose(after.sizes[before.sizes < 0.08], before.sizes[before.sizes < 0.08], rtol=0.1)
 
 
 def test_new_numbers_keep_comments_and_layout():

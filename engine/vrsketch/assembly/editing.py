@@ -18,8 +18,9 @@ from .solving import boxes_of, limits_of, slopes
 MOST_SOLVED_BOXES, MOST_SOLVED_NUMBERS = 100, 200
 # Weights of the wishes.
 ASKED, HELD, KEPT, PREFERRED = 30.0, 3.0, 0.02, 0.01
-# Sizes square to the dragged one, within this cosine, are kept more firmly, or a wider chair would get lower too.
-KEPT_ACROSS, SQUARE = 0.3, 0.35
+# Thicknesses are kept more firmly, as are sizes square to the dragged one, within a cosine.
+# Otherwise a wider chair gets thinner legs and a lower back.
+KEPT_FIRMLY, THICKNESS, SQUARE = 0.3, 0.08, 0.35
 # In a shape of diagonal 2, a contact of this length is held at both of its ends.
 LONG_CONTACT = 0.25
 ROUNDS, STALE_AFTER, DAMPINGS = 10, 0.08, (0, 0.3, 10, 300)
@@ -48,7 +49,8 @@ class Resizer:
             self.soles &= self.boxes.corners[..., 1] == self.boxes.corners[..., 1].min(axis=1, keepdims=True)
             self.centred = np.abs(self.boxes.centres[:, ::2]) < TOUCH / 2
             is_across = np.abs(self.boxes.frames @ self.boxes.frames[part, axis]) < SQUARE
-            self.size_weights = np.where(is_across, KEPT_ACROSS, KEPT) / (self.boxes.sizes + 0.01)
+            is_firm = is_across | (self.boxes.sizes < THICKNESS)
+            self.size_weights = np.where(is_firm, KEPT_FIRMLY, KEPT) / (self.boxes.sizes + 0.01)
             self.size_weights[part] = np.where(np.eye(3)[axis], ASKED, HELD)
             self.before = self._measures(self.start)
 
