@@ -76,7 +76,8 @@ class Generator(ABC):
         return [Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces) for mesh in meshes]
 
     def _mesh(self, given: FineField, dense: Sketch, options: Options) -> Mesh:
-        field, mirror = mend_sheets(mend_rods(given, dense), dense) if self.assists else given, options.mirror_axis
+        field = mend_sheets(mend_rods(given, dense, options.finished), dense) if self.assists else given
+        mirror = options.mirror_axis
         if mirror is not None:
             field = replace(field, values=(field.values + np.flip(field.values, mirror)) / 2)
         if options.use_radius:

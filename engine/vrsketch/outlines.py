@@ -17,15 +17,16 @@ from .sketch import Sketch
 WAVER, DRAWN = 0.012, 0.045
 # The solid is probed at these heights over the plane. A sheet reaches neither end.
 LIFTS = np.linspace(-0.065, 0.065, 7)
-LEAST_AREA, MOST_OUTLINES, MOST_CORNERS = 0.04, 12, 48
+LEAST_AREA, MOST_OUTLINES, CORNERS = 0.04, 12, 96
 # How much of an outline must be a sheet already, and how much of a hole's rim must be bare for it to be a stray one.
-SHEET_SHARE, BARE_SHARE = 0.55, 0.35
+SHEET_SHARE, BARE_SHARE = 0.35, 0.35
 # In cells: a sheet thins out towards a hole, so its patch reaches this far past the rim.
 OVERLAP = 5
+MARGIN = OVERLAP + 2
 
 
 def mend_sheets(field: FineField, dense: Sketch) -> FineField:
-    """Where most of an outline has become a sheet, fill the holes in it that nobody drew. An outline may be open."""
+    """Where much of an outline has become a sheet, fill the holes in it that nobody drew. An outline may be open."""
     centres = np.add.reduceat(dense.points, dense.starts) / dense.counts[:, None]
     spokes = dense.points - centres[dense.owners]
     areas = np.add.reduceat(np.cross(spokes, dense.steps), dense.starts) / 2
@@ -33,8 +34,8 @@ def mend_sheets(field: FineField, dense: Sketch) -> FineField:
     heights = np.einsum("ij,ij->i", spokes, unit(areas)[dense.owners])
     sizes = np.linalg.norm(areas, axis=1) * (np.add.reduceat(heights**2, dense.starts) < WAVER**2 * dense.counts)
     for stroke in np.argsort(-sizes)[: min(MOST_OUTLINES, np.count_nonzero(sizes > LEAST_AREA))]:
-        outline = spokes[dense.starts[stroke] : dense.ends[stroke] + 1]
-        field = _mended(field, centres[stroke], outline[:: 1 + len(outline) // MOST_CORNERS], dense.points)
+        corners = np.linspace(dense.starts[stroke], dense.ends[stroke], CORNERS).round().astype(int)
+        field = _mended(field, centres[stroke], spokes[corners], dense.points)
     return field
 
 
@@ -42,12 +43,12 @@ def _mended(field: FineField, centre: Array, spokes: Array, ink: Array) -> FineF
     # The last row is the plane's normal.
     frame = np.linalg.svd(spokes, full_matrices=False)[2]
     corners = times(spokes, frame[:2].T)
-    origin = centre + (corners.min(axis=0) - 2 * field.cell) @ frame[:2]
-    corners = (corners - corners.min(axis=0)) / field.cell + 2
+    origin = centre + (corners.min(axis=0) - MARGIN * field.cell) @ frame[:2]
+    corners = (corners - corners.min(axis=0)) / field.cell + MARGIN
 
     def survey(step: int) -> tuple[Array, Array, Array, Array]:
         """On a grid in the plane: points, and which are in the outline, the solid at each lift, and a sheet."""
-        inside = grid_points_in_poly(tuple((corners.max(axis=0) / step).astype(int) + 3), corners / step)
+        inside = grid_points_in_poly(tuple(((corners.max(axis=0) + MARGIN) // step).astype(int) + 2), corners / step)
         points = origin + np.moveaxis(np.indices(inside.shape), 0, -1) @ (frame[:2] * step * field.cell)
         solid = field(points + LIFTS[:, None, None, None] * frame[2]) < 0
         return points, inside, solid, solid[2:-2].any(axis=0) & ~solid[0] & ~solid[-1]
@@ -66,7 +67,9 @@ def _mended(field: FineField, centre: Array, spokes: Array, ink: Array) -> FineF
     stray = (bare > BARE_SHARE * whole)[holes]
     if not stray.any():
         return field
-    patch = ndimage.binary_dilation(stray, iterations=OVERLAP, mask=solid.any(axis=0))
+    # Closing spans the slit between an open outline's ends and the body that they nearly touch.
+    covered = ndimage.binary_closing(stray | solid.any(axis=0), iterations=2)
+    patch = ndimage.binary_dilation(stray, iterations=OVERLAP, mask=covered)
     level = np.average(LIFTS, weights=solid[:, patch & sheet].sum(axis=1) + 1e-6)
     return _with_sheet(field, origin + level * frame[2], frame, patch)
 

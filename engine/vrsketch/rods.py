@@ -4,15 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
+from scipy.spatial import KDTree
 
-from .arrays import Array, unit
+from .arrays import Array, ranks, unit
 from .field import FineField
 from .meshing import Pieces
 from .model.grids import FINE_BAND
 from .sketch import Sketch
 
 # In the model's units.
-THICKEST, CLEARANCE, ROD_CLEARANCE = 0.3, 0.09, 0.065
+THICKEST, CLEARANCE, ROD_CLEARANCE, SHORTEST_IMAGE = 0.3, 0.09, 0.065, 0.4
 LEAST_ROD_POINTS, WHOLE_ROD = 6, -0.25
 # In cells: the least radius that does not fall between the nodes.
 THINNEST = 1.05
@@ -36,13 +37,15 @@ def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | 
     return replace(field, values=np.minimum(field.values, _balls(field, points, THINNEST * field.cell)))
 
 
-def mend_rods(field: FineField, dense: Sketch) -> FineField:
+def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineField:
     """Where most of a lone line has become a rod, fill that rod's necks and gaps, and take it to the line's end."""
     # Three probes rule out most strokes, which lie on a body.
-    dense = dense.keep(_around(field, dense, ROD_CLEARANCE, 3).min(axis=0) > 0.1)
+    ink, dense = dense.points, dense.keep(_around(field, dense, ROD_CLEARANCE, 3).min(axis=0) > 0.1)
     if not len(dense):
         return field
     dense = dense.take(np.flatnonzero(dense.counts > LEAST_ROD_POINTS))
+    if finished:
+        field = _without_images(field, dense, ink)
     alone = (_around(field, dense, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
     core = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0))
     run = np.cumsum(~alone | (np.diff(dense.owners, prepend=-1) > 0))
@@ -53,6 +56,25 @@ def mend_rods(field: FineField, dense: Sketch) -> FineField:
     # The new rod fades in as the model's own fades out, so that it makes no lump.
     radii = THINNEST * field.cell * (1 - core[thin] / WHOLE_ROD).clip(max=1)
     return replace(field, values=np.minimum(field.values, _balls(field, dense.points[thin], radii)))
+
+
+def _without_images(field: FineField, lines: Sketch, ink: Array) -> FineField:
+    """Take away whole rods that only mirror a line, such as a fourth leg where three are drawn."""
+    images = Sketch.join([lines.moved(lines.points * flip) for flip in ((-1, 1, 1), (1, -1, 1))])
+    images = images.take(np.flatnonzero(images.lengths > SHORTEST_IMAGE))
+    if not len(images):
+        return field
+    gaps = KDTree(ink, balanced_tree=False).query(images.points, distance_upper_bound=CLEARANCE)[0]
+    alone = (_around(field, images, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
+    undrawn = alone & np.isinf(gaps) & (field(images.points) < 0.9)
+    is_image = np.bincount(images.owners, undrawn) > 0.7 * images.counts
+    # The ends and what is near ink are spared, so that nothing drawn gets a dent.
+    place = ranks(images.counts)
+    inner = (place > 1) & (place < images.counts[images.owners] - 2)
+    core = alone & inner & is_image[images.owners] & (gaps > ROD_CLEARANCE)
+    if not core.any():
+        return field
+    return replace(field, values=np.maximum(field.values, -_balls(field, images.points[core], 0.8 * ROD_CLEARANCE)))
 
 
 def apply_radii(field: FineField, dense: Sketch) -> FineField:

@@ -236,7 +236,8 @@ def test_an_unfinished_chair_gets_four_legs(drawn):
     legs = [[(0.46 * x, 0.46 * y, 0), (0.46 * x, 0.46 * y, -0.9)] for x, y in np.take(CORNERS, drawn, axis=0)]
     strokes = [rectangle(0.5, 0.5, 0), back, *legs]
     assert feet(vrsketch.generate(strokes, finished=False)) == sorted(CORNERS)
-    assert len(feet(vrsketch.generate(strokes))) == len(drawn)
+    finished = vrsketch.generate(strokes)
+    assert len(feet(finished)) == len(drawn) and solid(finished).euler_number == 2
 
 
 def test_a_whole_sketch_gets_no_more_strokes(chair):
@@ -315,15 +316,16 @@ def test_an_outline_keeps_only_the_holes_that_are_drawn_or_large(seed):
     turn, origin = Rotation.random(random_state=seed).as_matrix(), np.full(3, -0.72)
     x, y, z = np.moveaxis((np.moveaxis(np.indices((80, 80, 80)), 0, -1) * 0.018 + origin) @ turn.T, -1, 0)
 
-    def holes(radius, *strokes):
-        plate = np.max([np.abs(x) - 0.5, np.abs(y) - 0.4, np.abs(z) - 0.02, radius - np.hypot(x, y)], axis=0)
+    def holes(half_depth, *strokes):
+        hole = np.maximum(np.abs(x) - 0.1, np.abs(y)) - half_depth
+        plate = np.max([np.abs(x) - 0.5, np.abs(y) - 0.4, np.abs(z) - 0.02, -hole], axis=0)
         dense = densify(Sketch.from_strokes([stroke @ turn for stroke in strokes]))
         field = mend_sheets(FineField((plate / 0.04).clip(-1, 1), origin, 0.018), dense)
         return 1 - solid(field.pieces().mesh).euler_number // 2
 
     outline = rectangle(0.49, 0.39, 0)
     assert holes(0.15, outline) == holes(0.15, outline[:-1]) == 0
-    assert holes(0.15, outline, ring(0.16, 0)) == holes(0.36, outline) == 1
+    assert holes(0.15, outline, rectangle(0.26, 0.16, 0)) == holes(0.335, outline) == 1
 
 
 def test_the_example_airplane_has_whole_wings():
