@@ -40,13 +40,13 @@ def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | 
 def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineField:
     """Where most of a lone line has become a rod, fill that rod's necks and gaps, and take it to the line's end."""
     # Three probes rule out most strokes, which lie on a body.
-    ink, dense = dense.points, dense.keep(_around(field, dense, ROD_CLEARANCE, 3).min(axis=0) > 0.1)
+    ink, dense = dense.points, dense.keep(_stands_alone(field, dense, probes=3))
     if not len(dense):
         return field
     dense = dense.take(np.flatnonzero(dense.counts > LEAST_ROD_POINTS))
     if finished:
         field = _without_images(field, dense, ink)
-    alone = (_around(field, dense, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
+    alone = _stands_alone(field, dense)
     core = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0))
     run = np.cumsum(~alone | (np.diff(dense.owners, prepend=-1) > 0))
     is_rod = np.bincount(run, alone & (core < 0)) >= np.maximum(LEAST_ROD_POINTS, 0.4 * np.bincount(run))
@@ -65,7 +65,7 @@ def _without_images(field: FineField, lines: Sketch, ink: Array) -> FineField:
     if not len(images):
         return field
     gaps = KDTree(ink, balanced_tree=False).query(images.points, distance_upper_bound=CLEARANCE)[0]
-    alone = (_around(field, images, ROD_CLEARANCE, 12) > 0.1).all(axis=0)
+    alone = _stands_alone(field, images)
     undrawn = alone & np.isinf(gaps) & (field(images.points) < 0.9)
     is_image = np.bincount(images.owners, undrawn) > 0.7 * images.counts
     # The ends and what is near ink are spared, so that nothing drawn gets a dent.
@@ -91,6 +91,11 @@ def apply_radii(field: FineField, dense: Sketch) -> FineField:
     core = is_line & alone & np.roll(alone, 2) & np.roll(alone, -2)
     cleared = np.maximum(field.values, -_balls(field, dense.points[core], CLEARANCE * 0.7))
     return replace(field, values=np.minimum(cleared, _balls(field, dense.points[is_line], radii[is_line])))
+
+
+def _stands_alone(field: FineField, dense: Sketch, probes: int = 12) -> Array:
+    """Which points have nothing thicker than a rod around them."""
+    return np.asarray((_around(field, dense, ROD_CLEARANCE, probes) > 0.1).all(axis=0))
 
 
 def _around(field: FineField, dense: Sketch, radius: float, count: int) -> Array:
