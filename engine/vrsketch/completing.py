@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Array
+from .arrays import Array, mirrored
 from .sketch import Sketch
 
 # In the model's units: ink this near counts as the same line, and a missing leg is at least this far from any other.
@@ -21,7 +21,7 @@ def completed(sketch: Sketch) -> Sketch:
     tree, probes = KDTree(even.points), even.points[:: 1 + len(even.points) // PROBES]
 
     def agreement(axis: int, plane: float) -> float:
-        gaps = tree.query(_mirrored(probes, axis, plane), distance_upper_bound=SAME)[0]
+        gaps = tree.query(mirrored(probes, axis, plane), distance_upper_bound=SAME)[0]
         return float((1 - (gaps / SAME) ** 2).clip(0).mean())
 
     share, axis, plane = max((agreement(axis, plane), axis, plane) for axis in (0, 1) for plane in PLANES)
@@ -40,13 +40,9 @@ def _even(sketch: Sketch) -> Sketch:
     return sketch.resample(max(SPACING, sketch.travel[-1] / MOST_POINTS))
 
 
-def _mirrored(points: Array, axis: int, plane: float) -> Array:
-    return np.asarray(points + 2 * (plane - points) * np.eye(3)[axis])
-
-
 def _missing_images(sketch: Sketch, axis: int, plane: float, apart: float) -> Sketch:
     """The mirror images of strokes that mostly fall where nothing is drawn."""
-    images = sketch.moved(_mirrored(sketch.points, axis, plane))
+    images = sketch.image(axis, plane)
     is_new = KDTree(sketch.points).query(images.points)[0] > apart
     new_length = np.bincount(images.owners, is_new, len(images)) / images.counts * images.lengths
     return images.take(np.flatnonzero(new_length > np.maximum(SHORTEST, 0.3 * images.lengths)))

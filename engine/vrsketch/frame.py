@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, bounds
 from .errors import VRSketchError
 
 # The model's grids span -EXTENT to EXTENT on each axis.
@@ -23,7 +23,7 @@ class Frame:
     @classmethod
     def around(cls, points: Array, reach: float = 1.0) -> Frame:
         """The frame in which the points' box is centred, and its longest side runs from -reach to reach."""
-        low, high = points.min(axis=0), points.max(axis=0)
+        low, high = bounds(points)
         size = float((high - low).max())
         if size <= 1e-12 * np.abs(high).max():
             raise VRSketchError("all points are in one place, so there is no shape to make")

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from .arrays import Array, times, unit
+from .arrays import Array, mirrored, times, unit
 
 # Less than this is left alone, as it may be the hand's error.
 LEAST_TURN = np.radians(4)
@@ -28,7 +28,7 @@ def squaring_turn(points: Array, directions: Array) -> Array:
         turn = _turn(angle)
         turned = times(points, turn.T)
         probes = turned[:: 1 + len(points) // PROBES]
-        images = (probes + (turned.min(0) + turned.max(0) - 2 * probes) * np.eye(3)[axis] for axis in (0, 1))
+        images = (mirrored(probes, axis, (turned[:, axis].min() + turned[:, axis].max()) / 2) for axis in (0, 1))
         gaps = (tree.query(image @ turn, distance_upper_bound=MIRROR_REACH * size + 1e-9)[0] for image in images)
         symmetry = max((1 - gap / (MIRROR_REACH * size + 1e-9)).clip(0).mean() for gap in gaps)
         return float(symmetry + 0.5 * (squareness * np.exp(-4j * angle)).real + 0.08 * (angle == 0))

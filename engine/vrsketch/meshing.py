@@ -59,14 +59,18 @@ class Pieces:
         near = np.flatnonzero(np.isfinite(distance))
         return near, solid[nearest[near]]
 
-    def without_debris(self, dense: Sketch) -> Mesh:
-        """Drop sealed cavities, and small pieces that nobody drew."""
+    def wanted(self, dense: Sketch) -> Array:
+        """False for sealed cavities, and for small pieces that nobody drew."""
         kept = self.volume > 0.1 * self.volume.max()
         if (~kept & (self.volume > 0)).any():
             near, vertex = self.touching(dense.points)
             kept |= (
                 np.bincount(self.of_vertex[vertex], np.linalg.norm(dense.steps[near], axis=1), len(kept)) > LEAST_STROKE
             )
+        return np.asarray(kept)
+
+    def without_debris(self, dense: Sketch) -> Mesh:
+        kept = self.wanted(dense)
         if kept.all():
             return self.mesh
         kept, faces = kept[self.of_vertex], self.mesh.faces

@@ -3,38 +3,18 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
 from .arrays import Array, ranks, unit
 from .field import FineField
-from .meshing import Pieces
 from .model.grids import FINE_BAND
 from .sketch import Sketch
 
 # In the model's units.
 THICKEST, CLEARANCE, ROD_CLEARANCE, SHORTEST_IMAGE = 0.3, 0.09, 0.065, 0.4
-LEAST_ROD_POINTS, WHOLE_ROD = 6, -0.25
+LEAST_ROD_POINTS, WHOLE_ROD, IMAGE_SHARE = 6, -0.25, 0.7
 # In cells: the least radius that does not fall between the nodes.
 THINNEST = 1.05
-
-
-def bridge_gaps(field: FineField, pieces: Pieces, dense: Sketch) -> FineField | None:
-    """Where a stroke runs from one piece to another, join them along it, by the shortest such runs."""
-    if np.count_nonzero(pieces.volume > 0) < 2:
-        return None
-    near, vertex = pieces.touching(dense.points)
-    piece = pieces.of_vertex[vertex]
-    crossings = np.flatnonzero((np.diff(piece) != 0) & (np.diff(dense.owners[near]) == 0))
-    joined, paths = DisjointSet(range(len(pieces.volume))), []
-    for at in crossings[np.argsort(np.diff(dense.travel[near])[crossings], kind="stable")]:
-        if joined.merge(piece[at], piece[at + 1]):
-            first, last = pieces.mesh.vertices[vertex[at : at + 2]]
-            paths.append([first, *dense.points[near[at] + 1 : near[at + 1]], last])
-    if not paths:
-        return None
-    points = Sketch.from_strokes(paths).resample(field.cell / 2).points
-    return replace(field, values=np.minimum(field.values, _balls(field, points, THINNEST * field.cell)))
 
 
 def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineField:
@@ -47,7 +27,7 @@ def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineFie
     if finished:
         field = _without_images(field, dense, ink)
     alone = _stands_alone(field, dense)
-    core = np.minimum(field(dense.points), _around(field, dense, field.cell, 6).min(axis=0))
+    core = _core(field, dense)
     run = np.cumsum(~alone | (np.diff(dense.owners, prepend=-1) > 0))
     is_rod = np.bincount(run, alone & (core < 0)) >= np.maximum(LEAST_ROD_POINTS, 0.4 * np.bincount(run))
     thin = alone & is_rod[run] & (core > WHOLE_ROD)
@@ -55,33 +35,35 @@ def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineFie
         return field
     # The new rod fades in as the model's own fades out, so that it makes no lump.
     radii = THINNEST * field.cell * (1 - core[thin] / WHOLE_ROD).clip(max=1)
-    return replace(field, values=np.minimum(field.values, _balls(field, dense.points[thin], radii)))
+    return replace(field, values=np.minimum(field.values, balls(field, dense.points[thin], radii)))
 
 
 def _without_images(field: FineField, lines: Sketch, ink: Array) -> FineField:
     """Take away whole rods that only mirror a line, such as a fourth leg where three are drawn."""
-    images = Sketch.join([lines.moved(lines.points * flip) for flip in ((-1, 1, 1), (1, -1, 1))])
+    images = Sketch.join([lines.image(axis) for axis in (0, 1)])
     images = images.take(np.flatnonzero(images.lengths > SHORTEST_IMAGE))
+    is_filled = field(images.points) < 0.9
+    images = images.take(np.flatnonzero(np.bincount(images.owners, is_filled) > IMAGE_SHARE * images.counts))
     if not len(images):
         return field
     gaps = KDTree(ink, balanced_tree=False).query(images.points, distance_upper_bound=CLEARANCE)[0]
     alone = _stands_alone(field, images)
     undrawn = alone & np.isinf(gaps) & (field(images.points) < 0.9)
-    is_image = np.bincount(images.owners, undrawn) > 0.7 * images.counts
+    is_image = np.bincount(images.owners, undrawn) > IMAGE_SHARE * images.counts
     # The ends and what is near ink are spared, so that nothing drawn gets a dent.
     place = ranks(images.counts)
     inner = (place > 1) & (place < images.counts[images.owners] - 2)
     core = alone & inner & is_image[images.owners] & (gaps > ROD_CLEARANCE)
     if not core.any():
         return field
-    return replace(field, values=np.maximum(field.values, -_balls(field, images.points[core], 0.8 * ROD_CLEARANCE)))
+    return replace(field, values=np.maximum(field.values, -balls(field, images.points[core], 0.8 * ROD_CLEARANCE)))
 
 
 def apply_radii(field: FineField, dense: Sketch) -> FineField:
     """Give each stroke that stands alone for most of its length the thickness that it was drawn with."""
     if dense.radii is None:
         return field
-    alone = (_around(field, dense, CLEARANCE, 24) > 0.3).all(axis=0)
+    alone = _stands_alone(field, dense, 24, CLEARANCE, 0.3)
     is_line = (np.bincount(dense.owners, alone) > dense.counts / 2)[dense.owners] & (dense.radii > 0)
     if not is_line.any():
         return field
@@ -89,24 +71,36 @@ def apply_radii(field: FineField, dense: Sketch) -> FineField:
     field = field.padded(int(radii[is_line].max() / field.cell) + 1)
     # What the model made of these lines goes first, except where they join the rest.
     core = is_line & alone & np.roll(alone, 2) & np.roll(alone, -2)
-    cleared = np.maximum(field.values, -_balls(field, dense.points[core], CLEARANCE * 0.7))
-    return replace(field, values=np.minimum(cleared, _balls(field, dense.points[is_line], radii[is_line])))
+    cleared = np.maximum(field.values, -balls(field, dense.points[core], CLEARANCE * 0.7))
+    return replace(field, values=np.minimum(cleared, balls(field, dense.points[is_line], radii[is_line])))
 
 
-def _stands_alone(field: FineField, dense: Sketch, probes: int = 12) -> Array:
-    """Which points have nothing thicker than a rod around them."""
-    return np.asarray((_around(field, dense, ROD_CLEARANCE, probes) > 0.1).all(axis=0))
+def _stands_alone(
+    field: FineField, dense: Sketch, probes: int = 12, radius: float = ROD_CLEARANCE, level: float = 0.1
+) -> Array:
+    """Which points have nothing thicker than a rod around them. Most fail an early probe, and get no more."""
+    left, (u, v) = np.arange(len(dense.points)), _across(dense)
+    for angle in np.linspace(0, 2 * np.pi, probes, endpoint=False):
+        ring = np.cos(angle) * u.take(left, axis=0) + np.sin(angle) * v.take(left, axis=0)
+        left = left[field(dense.points.take(left, axis=0) + radius * ring) > level]
+    return np.bincount(left, minlength=len(dense.points)) > 0
 
 
-def _around(field: FineField, dense: Sketch, radius: float, count: int) -> Array:
-    """(count, points): the field in a ring around the stroke."""
+def _core(field: FineField, dense: Sketch) -> Array:
+    """The field's lowest value at each point and a cell to its sides."""
+    angles, (u, v) = np.linspace(0, 2 * np.pi, 6, endpoint=False)[:, None, None], _across(dense)
+    ring = field(dense.points + field.cell * (np.cos(angles) * u + np.sin(angles) * v))
+    return np.minimum(field(dense.points), ring.min(axis=0))
+
+
+def _across(dense: Sketch) -> tuple[Array, Array]:
+    """Two directions at each point, square to its stroke and to each other."""
     along = unit(dense.steps[np.maximum(np.arange(len(dense.points)), dense.starts[dense.owners] + 1)])
     u = unit(np.cross(along, (0.31, 0.52, 0.8)))
-    angles = np.linspace(0, 2 * np.pi, count, endpoint=False)[:, None, None]
-    return field(dense.points + radius * (np.cos(angles) * u + np.sin(angles) * np.cross(along, u)))
+    return u, np.cross(along, u)
 
 
-def _balls(field: FineField, points: Array, radii: Array | float) -> Array:
+def balls(field: FineField, points: Array, radii: Array | float) -> Array:
     """The distance to balls at these points, on the field's nodes."""
     values = np.full_like(field.values, np.inf)
     radii = np.broadcast_to(radii, len(points))

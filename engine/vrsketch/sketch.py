@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .arrays import Array, ranks
+from .arrays import Array, mirrored, ranks
 from .errors import VRSketchError
 
 MAX_POINTS = 2_000_000
@@ -106,6 +106,13 @@ class Sketch:
     def moved(self, points: Array) -> Sketch:
         """The same strokes through other points."""
         return replace(self, points=points)
+
+    def image(self, axis: int, plane: float = 0.0) -> Sketch:
+        """The strokes mirrored across an axis."""
+        return self.moved(mirrored(self.points, axis, plane))
+
+    def with_image(self, axis: int) -> Sketch:
+        return Sketch.join([self, self.image(axis)])
 
     def take(self, strokes: Array, reverse: Array | bool = False) -> Sketch:
         """The strokes of these indices in that order, each drawn backwards where `reverse` is set."""

@@ -10,9 +10,10 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ..arrays import Array
+from ..assisting import AssistedGenerator
 from ..field import FineField
 from ..frame import EXTENT
-from ..generation import Generator, Progress
+from ..generation import Progress
 from ..options import Options
 from ..sampling import ddim
 from ..sketch import Sketch
@@ -42,9 +43,7 @@ VIEWS: Views = ((), (-3, -2))
 SEEDS_AT_ONCE = 4
 
 
-class ShippedGenerator(Generator):
-    assists = True
-
+class ShippedGenerator(AssistedGenerator):
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
