@@ -17,6 +17,7 @@ from .meshing import Pieces
 from .model.grids import FINE_BAND
 from .options import Options
 from .outlines import mend_sheets
+from .pinholes import plug_pinholes
 from .rods import mend_rods
 from .sketch import Sketch
 
@@ -34,7 +35,8 @@ class AssistedGenerator(Generator):
         return completed(sketch)
 
     def mesh(self, field: FineField, dense: Sketch, options: Options) -> Mesh:
-        mesh = super().mesh(mend_sheets(mend_rods(field, dense, options.finished), dense), dense, options)
+        mended = mend_sheets(mend_rods(field, dense, options.finished), dense)
+        mesh = super().mesh(mended if options.preview else plug_pinholes(mended), dense, options)
         tidy = flatten_faces(mesh, _hand_error(field, dense, options.smoothing))
         if not options.preview:
             tidy = iron(tidy, max(2 * (options.smoothing or 0) - 1, 0))
