@@ -47,7 +47,8 @@ def _without_images(field: FineField, lines: Sketch, ink: Array) -> FineField:
     if not len(images):
         return field
     gaps = KDTree(ink, balanced_tree=False).query(images.points, distance_upper_bound=CLEARANCE)[0]
-    alone = _stands_alone(field, images)
+    # An invented rod is vaguer than a drawn one, so it is given more room.
+    alone = _stands_alone(field, images, radius=CLEARANCE)
     undrawn = alone & np.isinf(gaps) & (field(images.points) < 0.9)
     is_image = np.bincount(images.owners, undrawn) > IMAGE_SHARE * images.counts
     # The ends and what is near ink are spared, so that nothing drawn gets a dent.
