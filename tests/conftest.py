@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from vrsketch.cli import main
+from vrsketch.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 

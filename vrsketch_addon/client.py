@@ -109,7 +109,7 @@ class Worker:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _send(self, job: Job) -> None:
-        from vrsketch.protocol import REQUEST, store
+        from vrsketch.worker.protocol import REQUEST, store
 
         assert self.process.stdin
         store(job.given, self._folder / REQUEST)
@@ -119,7 +119,7 @@ class Worker:
         self._running, self.last_heard = job, time.monotonic()
 
     def _receive(self, message: dict[str, Any]) -> None:
-        from vrsketch.protocol import RESULT, fetch
+        from vrsketch.worker.protocol import RESULT, fetch
 
         self.last_heard = time.monotonic()
         self.device, self.notice = message.get("device", self.device), message.get("notice", self.notice)

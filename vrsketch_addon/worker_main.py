@@ -33,7 +33,7 @@ def main() -> None:
     assert spec and spec.loader
     sys.modules["vrsketch"] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(sys.modules["vrsketch"])
-    importlib.import_module("vrsketch.worker").serve(Path.cwd(), settings["model"], settings["device"])
+    importlib.import_module("vrsketch.worker.server").serve(Path.cwd(), settings["model"], settings["device"])
 
 
 if __name__ == "__main__":

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 
     from .assembly.parts import Parts
     from .formats import read_mesh, read_sketch, write_mesh, write_sketch
-    from .mesh import Mesh
-    from .sketch import Sketch
+    from .geometry.mesh import Mesh
+    from .geometry.sketch import Sketch
 
 __all__ = [
     "Mesh",
@@ -46,7 +46,8 @@ def __getattr__(name: str) -> Any:
         return import_module(".assembly", __name__)
     if name not in __all__:
         raise AttributeError(f"module 'vrsketch' has no attribute {name!r}")
-    return getattr(import_module({"Mesh": ".mesh", "Sketch": ".sketch"}.get(name, ".formats"), __name__), name)
+    home = {"Mesh": ".geometry.mesh", "Sketch": ".geometry.sketch"}.get(name, ".formats")
+    return getattr(import_module(home, __name__), name)
 
 
 def generate(
@@ -71,7 +72,7 @@ def generate_variations(
 ) -> list[Mesh]:
     """Like `generate` for each of the seeds, but the sketch is read once and the shapes are denoised together."""
     from .engine import Engine
-    from .sketch import Sketch
+    from .geometry.sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
     checked = checked_seeds(seeds)
@@ -87,6 +88,6 @@ def sketch_mesh(mesh: Mesh, seed: int = 0, **style: Any) -> Sketch:
 
 def find_parts(mesh: Mesh, seed: int = 0) -> Parts:
     """Fit a ShapeAssembly program to a mesh. The result has its `text`, its `placement` and its `boxes()`."""
-    from .assembly import from_mesh
+    from .assembly.decompose import from_mesh
 
     return from_mesh.find_parts(mesh, seed)

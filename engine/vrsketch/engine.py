@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
 
-from .generation import Generator, Progress, quietly
-from .hardware import choose_device
-from .loading import find_model, load_generator
-from .mesh import Mesh
+from .geometry.mesh import Mesh
+from .geometry.sketch import Sketch
+from .models.base import Model, Progress, quietly
+from .models.device import choose_device
+from .models.load import find_model, load_model
 from .options import Options
-from .sketch import Sketch
+from .pipeline import make_meshes
 
 
 @dataclass
@@ -24,8 +25,8 @@ class Engine:
         find_model(self.model)
         choose_device(self.device)
 
-    def generator(self) -> Generator:
-        return load_generator(self.model, self.device)
+    def loaded(self) -> Model:
+        return load_model(self.model, self.device)
 
     def generate(self, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
         return self.variations(sketch, options, [options.seed], progress)[0]
@@ -34,7 +35,7 @@ class Engine:
         self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
     ) -> list[Mesh]:
         try:
-            return self.generator().variations(sketch, options, seeds, progress)
+            return make_meshes(self.loaded(), sketch, options, seeds, progress)
         except RuntimeError as error:
             if self.device != "auto" or choose_device().type == "cpu":
                 raise

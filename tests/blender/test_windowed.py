@@ -5,8 +5,8 @@ import subprocess
 import pytest
 from window import RIG, run_in_window
 
-from vrsketch_training.dataset import DataSet
-from vrsketch_training.preparation import build_dataset
+from vrsketch_training.data.build import build_dataset
+from vrsketch_training.data.dataset import DataSet
 
 
 @pytest.fixture(scope="module")

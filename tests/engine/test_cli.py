@@ -66,6 +66,6 @@ def test_sketch_and_bench(command, tmp_path):
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
     zipfile.ZipFile(build.engine_wheel(tmp_path)).extractall(tmp_path)
-    script = f"import vrsketch.cli as c; assert c.__file__.startswith({str(tmp_path)!r}); c.main()"
+    script = f"import vrsketch.cli.main as c; assert c.__file__.startswith({str(tmp_path)!r}); c.main()"
     subprocess.run([sys.executable, "-c", script, "generate", TABLE, "-o", "a.stl"], cwd=tmp_path, check=True)
     assert trimesh.load_mesh(tmp_path / "a.stl").is_volume

@@ -7,13 +7,13 @@ import trimesh
 from furniture import box, chair, heap, mismatch, table
 from vrsketch import VRSketchError
 from vrsketch.assembly.boxes import Boxes
-from vrsketch.assembly.checks import bodies, f_score, fault_of, is_rooted, is_stable
 from vrsketch.assembly.contacts import nearest_points, touching
-from vrsketch.assembly.extraction import extract_parts
+from vrsketch.assembly.extract.builder import extract_parts
+from vrsketch.assembly.extract.checks import bodies, f_score, fault_of, is_rooted, is_stable
+from vrsketch.assembly.extract.part_graphs import read_part_graph
+from vrsketch.assembly.extract.tree import Group
 from vrsketch.assembly.files import read_parts
-from vrsketch.assembly.grouping import Group
-from vrsketch.assembly.part_graphs import read_part_graph
-from vrsketch.assembly.solving import boxes_of
+from vrsketch.assembly.jacobian import boxes_of
 from vrsketch.formats.conventions import Y_UP
 
 

@@ -13,22 +13,23 @@ import vrsketch
 from first_minute import CORNERS, SKETCHES, rectangle, ring
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from vrsketch import Sketch, VRSketchError, engine
-from vrsketch.bench import standard_sketches
-from vrsketch.completing import completed
-from vrsketch.field import FineField
-from vrsketch.flattening import flatten_faces
-from vrsketch.frame import UNFINISHED_REACH, Frame
-from vrsketch.ironing import iron
-from vrsketch.loading import load_generator
-from vrsketch.meshing import Pieces, extract_surface
-from vrsketch.model.grids import Marks, fold, splat
-from vrsketch.model.mirrors import mirror_images
-from vrsketch.model.prompt import PromptBatch, densify, make_prompt
-from vrsketch.model.restyling import restyled
-from vrsketch.model.sheets import deepen_sheets
-from vrsketch.outlines import mend_sheets
-from vrsketch.rods import mend_rods
-from vrsketch.sampling import ddim
+from vrsketch.cli.bench import standard_sketches
+from vrsketch.geometry.field import FineField
+from vrsketch.geometry.frame import UNFINISHED_REACH, Frame
+from vrsketch.geometry.isosurface import Pieces, extract_surface
+from vrsketch.geometry.sketch import densify
+from vrsketch.models.ddim import ddim
+from vrsketch.models.default.grids import Marks, fold, splat
+from vrsketch.models.default.mirrors import mirror_images
+from vrsketch.models.default.prompt import PromptBatch, make_prompt
+from vrsketch.models.load import load_model
+from vrsketch.rules.completion import completed
+from vrsketch.rules.finish.flat_faces import flatten_faces
+from vrsketch.rules.finish.smooth import iron
+from vrsketch.rules.repair.outlines import mend_sheets
+from vrsketch.rules.repair.rods import mend_rods
+from vrsketch.rules.repair.sheets import deepen_sheets
+from vrsketch.rules.variations import restyled
 from vrsketch.synthesis.hand import add_hand_error
 
 
@@ -98,7 +99,7 @@ def test_sampling_density_does_not_matter(chair, chair_mesh):
 
 
 def test_float32_agrees_with_the_chosen_precision(chair, chair_mesh, monkeypatch):
-    monkeypatch.setattr(load_generator(), "precision", torch.float32)
+    monkeypatch.setattr(load_model(), "precision", torch.float32)
     assert np.quantile(distance(vrsketch.generate(chair).vertices, chair_mesh), 0.99) < 0.01
 
 
@@ -136,7 +137,7 @@ def test_smoothing_trades_closeness_for_roundness():
 
 
 def test_the_encoder_sees_order(chair):
-    network = load_generator(device="cpu").network
+    network = load_model(device="cpu").network
     forward, backward = (
         network.encode(PromptBatch.of([make_prompt(chair.take(order))]))[0]
         for order in (np.arange(len(chair)), np.arange(len(chair))[::-1])
@@ -146,7 +147,7 @@ def test_the_encoder_sees_order(chair):
 
 
 def test_a_small_box_refines_as_a_large_one(chair):
-    network, prompts = load_generator(device="cpu").network, PromptBatch.of([make_prompt(chair)])
+    network, prompts = load_model(device="cpu").network, PromptBatch.of([make_prompt(chair)])
     _, marks = network.encode(prompts)
     features = torch.randn(1, 32, 32, 32, network.architecture.features, generator=torch.Generator().manual_seed(0))
     large = network.refiner(features, marks, torch.tensor([[6, 6, 20]]), (10, 10, 12))
@@ -206,10 +207,10 @@ def test_a_failing_gpu_falls_back_to_the_cpu(chair, monkeypatch):
     def load(model, device):
         if device != "cpu":
             raise torch.OutOfMemoryError("CUDA out of memory")
-        return load_generator(model, device)
+        return load_model(model, device)
 
     monkeypatch.setattr(engine, "choose_device", lambda name="auto": torch.device("cuda"))
-    monkeypatch.setattr(engine, "load_generator", load)
+    monkeypatch.setattr(engine, "load_model", load)
     with pytest.warns(UserWarning, match="CPU is used: CUDA out of memory"):
         assert solid(vrsketch.generate(chair)).is_volume
     with pytest.raises(torch.OutOfMemoryError):

@@ -5,10 +5,9 @@ import vrsketch
 from first_minute import CORNERS, SKETCHES, front, ring
 from geometry import distance, solid
 from vrsketch import Sketch
-from vrsketch.field import FineField
-from vrsketch.joining import join_pieces
-from vrsketch.model.prompt import densify
-from vrsketch.rods import balls
+from vrsketch.geometry.field import FineField, balls
+from vrsketch.geometry.sketch import densify
+from vrsketch.rules.repair.gaps import join_pieces
 
 CELL = 0.018
 BOARD = [[(-0.5, y, 0.5), (0.5, y, 0.5)] for y in np.linspace(-0.4, 0.4, 41)]

@@ -14,15 +14,15 @@ from geometry import EXAMPLES, distance, ours
 from vrsketch import Mesh, VRSketchError
 from vrsketch.assembly import parse
 from vrsketch.assembly.boxes import Boxes
-from vrsketch.assembly.checks import bodies, is_stable
-from vrsketch.assembly.editing import Resizer
-from vrsketch.assembly.extraction import extract_parts
+from vrsketch.assembly.decompose.connect import joined
+from vrsketch.assembly.edit.binding import Binding
+from vrsketch.assembly.edit.resizer import Resizer
+from vrsketch.assembly.extract.builder import extract_parts
+from vrsketch.assembly.extract.checks import bodies, is_stable
+from vrsketch.assembly.extract.tree import Group
 from vrsketch.assembly.files import read_parts, write_parts
-from vrsketch.assembly.following import Binding
-from vrsketch.assembly.grouping import Group
-from vrsketch.assembly.joining import joined
-from vrsketch.assembly.solving import boxes_of
-from vrsketch.assembly.text import with_numbers_of
+from vrsketch.assembly.jacobian import boxes_of
+from vrsketch.assembly.language.text import with_numbers_of
 from vrsketch.formats.conventions import Y_UP
 
 STORED = Path(__file__).parents[1] / "stored"

@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from geometry import solid
-from vrsketch.field import FineField
-from vrsketch.pinholes import plug_pinholes
+from vrsketch.geometry.field import FineField
+from vrsketch.rules.repair.pinholes import plug_pinholes
 
 
 def turned_nodes(seed):

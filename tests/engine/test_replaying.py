@@ -11,10 +11,10 @@ from torch.utils._pytree import tree_leaves
 import vrsketch
 from first_minute import SKETCHES
 from geometry import distance
-from vrsketch.loading import load_generator
-from vrsketch.model.denoiser import Context
-from vrsketch.model.prompt import PromptBatch, make_prompt
-from vrsketch.model.replaying import ReplayedDenoiser
+from vrsketch.models.default.cuda_graphs import ReplayedDenoiser
+from vrsketch.models.default.denoiser import Context
+from vrsketch.models.default.prompt import PromptBatch, make_prompt
+from vrsketch.models.load import load_model
 
 
 class Devices(TorchDispatchMode):
@@ -28,7 +28,7 @@ class Devices(TorchDispatchMode):
 
 
 def test_a_warm_denoiser_neither_reads_values_nor_takes_any_from_the_host():
-    network = load_generator(device="cpu").network
+    network = load_model(device="cpu").network
     context, _ = network.encode(PromptBatch.of([make_prompt(vrsketch.Sketch.from_strokes(SKETCHES["table"]))]))
     # Meta tensors have no values, so reading one is an error.
     denoiser, context = copy.deepcopy(network.denoiser).to("meta"), Context(*(part.to("meta") for part in context))
@@ -54,7 +54,7 @@ def test_one_recording_serves_all_sketches_though_it_reuses_its_buffers(monkeypa
         return replay
 
     plain = {name: vrsketch.generate(SKETCHES[name], device="cpu") for name in ("table", "line")}
-    generator = load_generator(device="cpu")
+    generator = load_model(device="cpu")
     monkeypatch.setattr(torch.cuda, "make_graphed_callables", record)
     monkeypatch.setattr(generator, "denoiser", ReplayedDenoiser(generator.network.denoiser))
     for name, mesh in plain.items():

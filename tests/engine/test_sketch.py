@@ -3,9 +3,9 @@ import pytest
 
 from geometry import random_sketch
 from vrsketch import Sketch, VRSketchError
-from vrsketch.chains import chain_edges
-from vrsketch.model.prompt import MAX_TOKENS, make_prompt
-from vrsketch.tokens import Kind, tokenize
+from vrsketch.geometry.chains import chain_edges
+from vrsketch.models.default.prompt import MAX_TOKENS, make_prompt
+from vrsketch.models.tokens import Kind, tokenize
 
 SEEDS = pytest.mark.parametrize("seed", range(20))
 

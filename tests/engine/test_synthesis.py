@@ -5,8 +5,8 @@ from scipy.spatial import KDTree
 
 from geometry import distance, ours, random_sketch
 from vrsketch import Mesh, Sketch, VRSketchError, read_mesh, sketch_mesh
-from vrsketch.synthesis.fitting import cull_straight_points, merge_ends
-from vrsketch.synthesis.ordering import depth_first
+from vrsketch.synthesis.order import depth_first
+from vrsketch.synthesis.splines import cull_straight_points, merge_ends
 
 
 def coverage(sketch, mesh):

@@ -10,12 +10,11 @@ import torch
 import vrsketch
 from geometry import solid
 from vrsketch import Sketch, VRSketchError
-from vrsketch.model.prompt import TokenBatch
-from vrsketch.paper import release
-from vrsketch.paper.generator import PaperGenerator
-from vrsketch.paper.network import read_checkpoint
-from vrsketch.paper.unet import Context
-from vrsketch.tokens import Kind, tokenize
+from vrsketch.models.paper import release
+from vrsketch.models.paper.network import read_checkpoint
+from vrsketch.models.paper.sampler import PaperModel
+from vrsketch.models.paper.unet import Context
+from vrsketch.models.tokens import Kind, TokenBatch, tokenize
 
 pytestmark = pytest.mark.paper
 
@@ -128,7 +127,7 @@ def test_unet(oracle, raw, network, folded):
 
 def test_ddim(oracle, raw, network):
     context = network.encode(TokenBatch.pack([tokens_of(raw)]))
-    latent = PaperGenerator(network, torch.device("cpu")).sample(context, torch.from_numpy(oracle["noise"])[None], 4)
+    latent = PaperModel(network, torch.device("cpu")).sample(context, torch.from_numpy(oracle["noise"])[None], 4)
     close(latent[0], oracle["ddim4_latent"], 5e-4)
 
 

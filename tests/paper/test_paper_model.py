@@ -11,18 +11,19 @@ import torch
 import vrsketch
 from geometry import share_on_surface
 from vrsketch import Options, Sketch, VRSketchError
-from vrsketch.loading import load_network
-from vrsketch.paper import release
-from vrsketch.paper.generator import PaperGenerator, field_of_volume, simplified_to_fit, to_tokens
-from vrsketch.paper.network import PaperNetwork
-from vrsketch.tokens import Kind
-from vrsketch_training.dataset import open_shapes
-from vrsketch_training.paper_method import NARROW, PaperMethod, volume_of
+from vrsketch.models.load import load_network
+from vrsketch.models.paper import release
+from vrsketch.models.paper.network import PaperNetwork
+from vrsketch.models.paper.sampler import PaperModel, field_of_volume, simplified_to_fit, to_tokens
+from vrsketch.models.tokens import Kind
+from vrsketch.pipeline import make_mesh
+from vrsketch_training.data.open import open_shapes
 from vrsketch_training.procedural.dice import Dice
-from vrsketch_training.procedural.drawing import Draughtsman
+from vrsketch_training.procedural.draughtsman import Draughtsman
 from vrsketch_training.procedural.kit import box
 from vrsketch_training.procedural.shapes import build_shape
-from vrsketch_training.run import Recipe
+from vrsketch_training.train.paper_method import NARROW, PaperMethod, volume_of
+from vrsketch_training.train.run import Recipe
 
 pytestmark = pytest.mark.paper
 
@@ -70,11 +71,11 @@ def test_wrong_checkpoints_are_refused_and_run_no_code(tmp_path):
 def test_the_shape_lands_on_the_sketch(bracket, scale, finished, monkeypatch):
     """With a decoder that is always right, which leaves only the placing to go wrong."""
     field, sketch = bracket
-    generator = PaperGenerator(PaperNetwork(NARROW).eval(), torch.device("cpu"))
+    generator = PaperModel(PaperNetwork(NARROW).eval(), torch.device("cpu"))
     monkeypatch.setattr(generator, "decode", lambda _: field_of_volume(volume_of(field), release.GENERATED_LEVEL))
     sketch = sketch.moved((sketch.points + 7) * scale)
     given = sketch if finished else sketch.keep(sketch.points[:, 2] < 7.3)
-    assert share_on_surface(sketch, generator.generate(given, Options(steps=1, finished=finished))) > 0.9
+    assert share_on_surface(sketch, make_mesh(generator, given, Options(steps=1, finished=finished))) > 0.9
 
 
 def test_completion_appends_masked_strokes(bracket):

@@ -10,18 +10,19 @@ from scipy.ndimage import map_coordinates
 
 from geometry import distance, ours, solid
 from vrsketch import Mesh, Sketch, write_sketch
-from vrsketch.model.grids import COARSE, FINE, to_cells
+from vrsketch.geometry.field import FINE
+from vrsketch.models.default.grids import COARSE, to_cells
+from vrsketch.models.tokens import Kind
 from vrsketch.synthesis.surface import Surface
-from vrsketch.tokens import Kind
-from vrsketch_training import augment
-from vrsketch_training.dataset import DataSet, is_validation
-from vrsketch_training.examples import Pair, make_example
+from vrsketch_training.data import augment
+from vrsketch_training.data.dataset import DataSet, is_validation
+from vrsketch_training.data.examples import Pair, make_example
+from vrsketch_training.data.mesh_field import mesh_field
 from vrsketch_training.field import BAND, THINNEST
-from vrsketch_training.mesh_field import mesh_field
 from vrsketch_training.procedural.dice import Dice
-from vrsketch_training.procedural.drawing import Draughtsman
+from vrsketch_training.procedural.draughtsman import Draughtsman
 from vrsketch_training.procedural.shapes import FAMILIES, build_shape
-from vrsketch_training.stream import procedural_pairs
+from vrsketch_training.train.stream import procedural_pairs
 
 BOX = trimesh.creation.box((2, 1, 0.6))
 

@@ -8,17 +8,17 @@ import trimesh
 from furniture import chair, mismatch, table
 from vrsketch import VRSketchError
 from vrsketch.assembly import parse, to_text
-from vrsketch.assembly.checks import f_score, is_rooted
-from vrsketch.assembly.extraction import extract_parts
+from vrsketch.assembly.extract.builder import extract_parts
+from vrsketch.assembly.extract.checks import f_score, is_rooted
+from vrsketch.assembly.extract.tree import Group
 from vrsketch.assembly.files import read_parts, write_parts
-from vrsketch.assembly.grouping import Group
-from vrsketch.assembly.solving import boxes_of
-from vrsketch.assembly.vae.decoding import decode
+from vrsketch.assembly.jacobian import boxes_of
+from vrsketch.assembly.vae.decoder import decode
 from vrsketch.assembly.vae.model import ProgramModel
 from vrsketch.assembly.vae.network import ProgramArchitecture, ProgramNetwork
-from vrsketch.loading import DEFAULT_MODEL
-from vrsketch_training.assembly.measuring import frechet_distance, realism
+from vrsketch.models.load import DEFAULT_MODEL
 from vrsketch_training.assembly.programs import procedural_programs
+from vrsketch_training.assembly.scores import frechet_distance, realism
 
 
 @pytest.fixture

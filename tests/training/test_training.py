@@ -15,10 +15,10 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import vrsketch
 from first_minute import SKETCHES
 from geometry import solid
-from vrsketch.loading import load_network
-from vrsketch.model.network import Architecture, Network
-from vrsketch.model.prompt import PromptBatch, make_prompt
-from vrsketch_training.run import RunFolder
+from vrsketch.models.default.network import Architecture, Network
+from vrsketch.models.default.prompt import PromptBatch, make_prompt
+from vrsketch.models.load import load_network
+from vrsketch_training.train.run import RunFolder
 
 TINY = ["--size", "tiny", "--batch-size", "2"]
 

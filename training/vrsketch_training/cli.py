@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from vrsketch import Options, VRSketchError
-from vrsketch.cli_options import COUNT, PATH, device_option, up_option
+from vrsketch.cli.options import COUNT, PATH, device_option, up_option
 
 POSITIVE = click.FloatRange(0, min_open=True)
 
@@ -22,7 +22,7 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
     """Make a data set from a folder of meshes, and any sketches beside them."""
     if not find_spec("igl"):
         raise VRSketchError("this command needs the training extra: pip install '.[training]' in VRSketch's folder")
-    from .preparation import build_dataset
+    from .data.build import build_dataset
 
     counts = build_dataset(mesh_dir, out, sketches, up, workers)
     click.echo(f"{out}: {counts['made']} shapes made, {counts['kept']} already there, {counts['failed']} skipped")
@@ -55,10 +55,10 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
 @device_option
 def train(data: Path | None, out: Path, init: str | None, steps: int | None, rate: float | None, **given: Any) -> None:
     """Train a model on a data set, or on procedural shapes if there is none."""
-    from vrsketch.hardware import keep_freed_memory
+    from vrsketch.models.device import keep_freed_memory
 
-    from .loop import Budget, train_model
-    from .run import Recipe
+    from .train.loop import Budget, train_model
+    from .train.run import Recipe
 
     keep_freed_memory()
     procedural = given.pop("procedural")
@@ -107,11 +107,11 @@ def evaluate(
     **choices: Any,
 ) -> None:
     """Score models on a data set, or on procedural shapes if there is none."""
-    from vrsketch.hardware import keep_freed_memory
+    from vrsketch.models.device import keep_freed_memory
 
-    from .cases import dataset_cases, procedural_cases, surface_cases
-    from .dataset import open_shapes
-    from .evaluation import Trial, evaluate_models, format_table
+    from .data.open import open_shapes
+    from .evaluate.cases import dataset_cases, procedural_cases, surface_cases
+    from .evaluate.scores import Trial, evaluate_models, format_table
 
     def cases() -> Any:
         if surfaces:

@@ -6,9 +6,9 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 
-from vrsketch.arrays import Array, unit
-from vrsketch.mesh import Mesh
-from vrsketch.meshing import extract_surface
+from vrsketch.geometry.arrays import Array, unit
+from vrsketch.geometry.isosurface import extract_surface
+from vrsketch.geometry.mesh import Mesh
 
 # Shapes are stored with a longest side of 2, in cells of this size, with distances cut off at BAND.
 CELL = 2 / 128

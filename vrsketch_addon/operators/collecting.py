@@ -49,7 +49,7 @@ class VRSKETCH_OT_save_training_pair(Operator):
         import numpy as np
 
         from vrsketch import write_sketch
-        from vrsketch.files import write_atomically
+        from vrsketch.formats.atomic import write_atomically
         from vrsketch.formats.conventions import naming
 
         from ..scene.meshes import read_meshes

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from bpy.types import Object, ShapeKey
 
-from vrsketch.arrays import Array
-from vrsketch.assembly.following import Binding
+from vrsketch.assembly.edit.binding import Binding
+from vrsketch.geometry.arrays import Array
 
 from ..scene.buffers import read, transform
 from .layout import Layout, parts_of

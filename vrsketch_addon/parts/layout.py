@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Object
 
 from vrsketch import VRSketchError
-from vrsketch.arrays import Array
 from vrsketch.assembly import parse, run
 from vrsketch.assembly.boxes import Boxes
 from vrsketch.formats.conventions import Y_UP
+from vrsketch.geometry.arrays import Array
 
 from .records import FORMAT_VERSION
 

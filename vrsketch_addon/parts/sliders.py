@@ -6,8 +6,8 @@ from bpy.types import Object
 
 from vrsketch import VRSketchError
 from vrsketch.assembly import parse
-from vrsketch.assembly.editing import Resizer
-from vrsketch.assembly.text import with_numbers_of
+from vrsketch.assembly.edit.resizer import Resizer
+from vrsketch.assembly.language.text import with_numbers_of
 
 from .layout import PROGRAM_AXES, Layout
 from .objects import apply_program, text_of

@@ -6,7 +6,7 @@ import numpy as np
 from mathutils import Matrix
 from numpy.typing import DTypeLike
 
-from vrsketch.arrays import Array
+from vrsketch.geometry.arrays import Array
 
 
 def read(items: Any, name: str, dtype: DTypeLike, width: int = 1) -> Array:

@@ -7,8 +7,8 @@ import numpy as np
 from bpy.types import Context, Object
 
 from vrsketch import Mesh, VRSketchError
-from vrsketch.arrays import Array
-from vrsketch.edges import EdgedMesh
+from vrsketch.geometry.arrays import Array
+from vrsketch.geometry.edges import EdgedMesh
 
 from .buffers import read, transform
 

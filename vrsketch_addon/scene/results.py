@@ -8,7 +8,7 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from vrsketch import VRSketchError
-from vrsketch.edges import SHARP_ANGLE
+from vrsketch.geometry.edges import SHARP_ANGLE
 
 from ..properties import FORMAT_VERSION
 from .buffers import read

@@ -11,9 +11,9 @@ import numpy as np
 from bpy.types import Context, Object
 from mathutils import Matrix
 
-from vrsketch.arrays import Array
-from vrsketch.chains import chain_edges
-from vrsketch.sketch import Sketch
+from vrsketch.geometry.arrays import Array
+from vrsketch.geometry.chains import chain_edges
+from vrsketch.geometry.sketch import Sketch
 
 from .buffers import attribute, read, transform
 from .temporary import temporary

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ..arrays import Array
-from .interpreter import run
-from .program import Program
-from .text import parse, to_text
+from ..geometry.arrays import Array
+from .language.interpreter import run
+from .language.program import Program
+from .language.text import parse, to_text
 
 __all__ = ["Program", "execute", "parse", "run", "to_text"]
 

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array, unit
-from ..mesh import Mesh
-from .cuboid import CORNERS, Cuboid
+from ..geometry.arrays import Array, unit
+from ..geometry.mesh import Mesh
+from .language.cuboid import CORNERS, Cuboid
 
 UNIT_CORNERS = np.array(CORNERS)
 # Corners of each face, anticlockwise from outside, and of each edge.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..arrays import Array
+from ..geometry.arrays import Array
 from .boxes import EDGES, Boxes
 
 # Boxes this near each other touch, in a shape of diagonal 2.

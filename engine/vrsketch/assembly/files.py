@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import VRSketchError
-from ..files import write_atomically
 from ..formats import MESH_SUFFIXES, write_mesh
+from ..formats.atomic import write_atomically
 from ..formats.conventions import check_size, known_suffix, naming
+from ..geometry.arrays import Array
+from .language.text import parse
 from .parts import Parts, upright
-from .text import parse
 
 FORMAT_VERSION = 1
 WRITABLE_PARTS = (".txt", *MESH_SUFFIXES)

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import VRSketchError
 from ..formats.conventions import Y_UP
+from ..geometry.arrays import Array
 from .boxes import Boxes
-from .program import Program
-from .solving import boxes_of
-from .text import parse, to_text
+from .jacobian import boxes_of
+from .language.program import Program
+from .language.text import parse, to_text
 
 DIAGONAL = 2.0
 

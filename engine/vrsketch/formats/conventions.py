@@ -6,8 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import VRSketchError
+from ..geometry.arrays import Array
 
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
 _FIXED = {".glb": Y_UP, ".tilt": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])}

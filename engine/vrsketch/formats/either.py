@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from ..mesh import Mesh
-from ..sketch import Sketch
+from ..geometry.mesh import Mesh
+from ..geometry.sketch import Sketch
 from .conventions import check_size, known_suffix, naming
 from .meshes import MAX_BYTES, READABLE_MESHES, read_mesh
 from .sketches import READABLE_SKETCHES, read_sketch

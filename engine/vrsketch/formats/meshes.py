@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import VRSketchError
-from ..files import write_atomically
-from ..mesh import Mesh
+from ..geometry.arrays import Array
+from ..geometry.mesh import Mesh
+from .atomic import write_atomically
 from .conventions import check_size, file_axes, known_suffix, naming
 
 MESH_SUFFIXES = (".ply", ".obj", ".stl", ".glb")

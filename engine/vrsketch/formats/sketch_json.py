@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import VRSketchError
-from ..sketch import Sketch
+from ..geometry.arrays import Array
+from ..geometry.sketch import Sketch
 
 FORMAT_VERSION = 1
 

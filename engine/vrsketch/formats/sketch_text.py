@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..chains import chain_edges
 from ..errors import VRSketchError
-from ..sketch import MAX_POINTS, Sketch
+from ..geometry.chains import chain_edges
+from ..geometry.sketch import MAX_POINTS, Sketch
 
 
 def _rows(text: str) -> Iterator[tuple[int, list[str]]]:

@@ -3,9 +3,9 @@
 from os import PathLike
 from pathlib import Path
 
-from ..files import write_atomically
-from ..sketch import Sketch
+from ..geometry.sketch import Sketch
 from . import sketch_json, sketch_text, tilt
+from .atomic import write_atomically
 from .conventions import check_size, file_axes, known_suffix, naming
 
 MAX_BYTES = 256 * 2**20

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import VRSketchError
-from ..sketch import MAX_POINTS, Sketch
+from ..geometry.sketch import MAX_POINTS, Sketch
 
 MAX_UNZIPPED_BYTES = 128 * 2**20
 SENTINEL = 0xC576A5CD

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import unit
-from ..sketch import Sketch
+from ..geometry.arrays import unit
+from ..geometry.sketch import Sketch
 
 
 def add_hand_error(sketch: Sketch, error: float, rng: np.random.Generator) -> Sketch:

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..arrays import unit
-from ..sketch import Sketch
+from ..geometry.arrays import unit
+from ..geometry.sketch import Sketch
 
 
 def split_at_corners(curves: Sketch, degrees: float = 35) -> Sketch:

@@ -3,16 +3,16 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ..arrays import Array, unit
-from ..mesh import Mesh
+from ..geometry.arrays import Array, unit
+from ..geometry.mesh import Mesh
+from ..geometry.sketch import Sketch
 from ..options import Style
-from ..sketch import Sketch
-from .fitting import SPACING, cull_straight_points, fit_splines, merge_ends
+from .feature_lines import Tracer
 from .hand import add_hand_error
-from .ordering import depth_first
+from .order import depth_first
 from .selection import select_curves
+from .splines import SPACING, cull_straight_points, fit_splines, merge_ends
 from .surface import Surface
-from .tracing import Tracer
 
 PROBES = 2000
 MERGE_REACH = 0.04

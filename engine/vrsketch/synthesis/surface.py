@@ -8,10 +8,10 @@ from functools import cached_property
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Array, ranks
 from ..errors import VRSketchError
-from ..frame import Frame
-from ..mesh import Mesh
+from ..geometry.arrays import Array, ranks
+from ..geometry.frame import Frame
+from ..geometry.mesh import Mesh
 
 WELD = 2e-5
 VOXEL = 0.025

@@ -173,7 +173,7 @@ def test_worker_does_not_outlive_a_crashed_blender():
         import bpy, os, sys
         bpy.ops.preferences.addon_enable(module={PACKAGE!r})
         bpy.context.preferences.addons[{PACKAGE!r}].preferences.python = {preferences().python!r}
-        assert "vrsketch.arrays" not in sys.modules, "enabling must stay quick"
+        assert "vrsketch.geometry.arrays" not in sys.modules, "enabling must stay quick"
         print(sys.modules[{PACKAGE!r}].engine.start().process.pid, flush=True)
         os.kill(os.getpid(), 9)"""
     crashed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)

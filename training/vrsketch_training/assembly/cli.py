@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import click
 
 from vrsketch import VRSketchError
-from vrsketch.assembly.cli import model_option
-from vrsketch.cli_options import COUNT, PATH, SEED
+from vrsketch.cli.assembly import model_option
+from vrsketch.cli.options import COUNT, PATH, SEED
 
 if TYPE_CHECKING:
     from vrsketch.assembly import Program
@@ -37,10 +37,10 @@ def train(
         raise VRSketchError(f"{out}: give a file that ends in .safetensors and does not exist yet")
     out.parent.mkdir(parents=True, exist_ok=True)
     from vrsketch.assembly.vae.model import KIND
-    from vrsketch.hardware import keep_freed_memory
-    from vrsketch.model_files import write_model
+    from vrsketch.models.device import keep_freed_memory
+    from vrsketch.models.files import write_model
 
-    from .learning import train_programs
+    from .loop import train_programs
 
     keep_freed_memory()
     write_model(train_programs(_programs(programs, training, TRAINING_SEED, count), width, epochs, seed), KIND, out)
@@ -60,7 +60,7 @@ def evaluate(
         raise VRSketchError("say which programs are which, with --train and --validation")
     from vrsketch.assembly.vae.model import ProgramModel
 
-    from .measuring import measure_model
+    from .scores import measure_model
 
     loaded = ProgramModel.load(model)
     known = _programs(programs, training, TRAINING_SEED, count)

@@ -5,7 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from vrsketch.assembly.vae import lines as slots
-from vrsketch.assembly.vae.encoding import Level, encode, where_written
+from vrsketch.assembly.vae.encoder import Level, encode, where_written
 from vrsketch.assembly.vae.network import Decoder, ProgramNetwork
 
 NUMBER_WEIGHT, ALIGNED_WEIGHT, DIVERGENCE_WEIGHT = 50.0, 0.2, 0.1

@@ -9,16 +9,16 @@ from typing import Any
 import numpy as np
 
 from vrsketch import VRSketchError
-from vrsketch.arrays import Array, unit
 from vrsketch.assembly import Program
 from vrsketch.assembly.boxes import Boxes
-from vrsketch.assembly.checks import bodies, fault_of, is_balanced
-from vrsketch.assembly.extraction import extract_parts
+from vrsketch.assembly.extract.builder import extract_parts
+from vrsketch.assembly.extract.checks import bodies, fault_of, is_balanced
+from vrsketch.assembly.extract.tree import Group
 from vrsketch.assembly.files import read_parts
-from vrsketch.assembly.grouping import Group
-from vrsketch.assembly.program import Statement
-from vrsketch.assembly.solving import boxes_of
+from vrsketch.assembly.jacobian import boxes_of
+from vrsketch.assembly.language.program import Statement
 from vrsketch.formats.conventions import naming
+from vrsketch.geometry.arrays import Array, unit
 
 from ..procedural import furniture
 from ..procedural.dice import Dice

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from vrsketch.arrays import Array, unit
+from vrsketch.geometry.arrays import Array, unit
 
 from .dice import Dice
 from .household import vase_profile

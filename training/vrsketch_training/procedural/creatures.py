@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vrsketch.arrays import Array, unit
+from vrsketch.geometry.arrays import Array, unit
 
 from .dice import Dice
 from .kit import BALL, Parts, ball, blended, lathe, loft, mirrored, oval, plate, smooth, tube

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from vrsketch.arrays import Array
+from vrsketch.geometry.arrays import Array
 
 T = TypeVar("T")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from vrsketch.arrays import Array
+from vrsketch.geometry.arrays import Array
 
 from .dice import Dice
 from .furniture import fronts, pedestal, turned_profile

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.interpolate import CubicSpline
 
-from vrsketch.arrays import Array, unit
+from vrsketch.geometry.arrays import Array, unit
 
 from .dice import Dice
 from .parts import Loft, Part, Plate, Tube

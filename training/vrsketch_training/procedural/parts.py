@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from vrsketch.arrays import Array, unit
+from vrsketch.geometry.arrays import Array, unit
 
 from .dice import Dice
 

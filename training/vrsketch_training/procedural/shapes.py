@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from vrsketch.arrays import Array
-from vrsketch.frame import Frame
-from vrsketch.sketch import Sketch
+from vrsketch.geometry.arrays import Array
+from vrsketch.geometry.frame import Frame
+from vrsketch.geometry.sketch import Sketch
 
 from ..field import BAND, THINNEST, Field, erase_inner_walls, grid_axes
-from . import abstract, creatures, furniture, household, joinery, seating, vehicles
+from . import abstract, creatures, furniture, household, joinery, seats, vehicles
 from .dice import Dice
 from .kit import Parts
 from .parts import Role, window
@@ -20,10 +20,10 @@ CURVE_SPACING = 0.03
 # Each family, and its share of the training data.
 FAMILIES: dict[Callable[[Dice], Parts], float] = {
     furniture.chair: 14,
-    seating.shell_chair: 4,
-    seating.tub_chair: 2,
-    seating.sling_chair: 2.5,
-    seating.medallion_chair: 1.5,
+    seats.shell_chair: 4,
+    seats.tub_chair: 2,
+    seats.sling_chair: 2.5,
+    seats.medallion_chair: 1.5,
     furniture.rack: 3,
     furniture.sofa: 8,
     furniture.table: 11,

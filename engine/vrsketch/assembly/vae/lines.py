@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ...arrays import Array
-from ..program import Statement
+from ...geometry.arrays import Array
+from ..language.program import Statement
 
 COMMANDS = ("start", "Cuboid", "attach", "reflect", "translate", "squeeze", "end")
 START, CUBOID, ATTACH, REFLECT, TRANSLATE, SQUEEZE, END = range(7)

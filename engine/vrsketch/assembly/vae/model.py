@@ -9,16 +9,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...arrays import Array
 from ...errors import VRSketchError
-from ...model_files import WEIGHTS, read_model
-from ..checks import chamfer_distance, is_stable
-from ..fitting import fit_program
+from ...geometry.arrays import Array
+from ...models.files import WEIGHTS, read_model
+from ..extract.checks import chamfer_distance, is_stable
+from ..fit import fit_program
+from ..jacobian import boxes_of
+from ..language.program import Program
 from ..parts import Parts, placement_around, to_program
-from ..program import Program
-from ..solving import boxes_of
-from .decoding import decode
-from .encoding import block_of, encode, levels_of
+from .decoder import decode
+from .encoder import block_of, encode, levels_of
 from .network import CLOUD_POINTS, ProgramArchitecture, ProgramNetwork
 
 KIND = "assembly"

@@ -1,0 +1,1 @@
+"""Resizing a program, with a mesh bound to it."""

@@ -1,0 +1,165 @@
+"""The `vrsketch` command. PyTorch is imported inside the commands, so that help and mistakes answer at once."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from .. import __version__
+from ..assembly.files import WRITABLE_PARTS
+from ..assembly.parts import Parts
+from ..formats import (
+    MESH_SUFFIXES,
+    WRITABLE_SKETCHES,
+    read_mesh,
+    read_sketch,
+    read_sketch_or_mesh,
+    write_mesh,
+    write_sketch,
+)
+from ..geometry.mesh import Mesh
+from ..options import AXES, Options, Style, checked_seeds
+from .assembly import assembly, out_option, write_each
+from .batch import convert_files
+from .options import PATH, SEED, Commands, device_option, format_option, up_option
+
+if TYPE_CHECKING:
+    from ..engine import Engine
+
+steps_option = click.option("--steps", type=int, help="Denoising steps.  [default: the model's own]")
+model_option = click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
+
+
+@click.group(
+    cls=Commands,
+    plugins="vrsketch.commands",
+    context_settings={"show_default": True, "help_option_names": ["-h", "--help"]},
+)
+@click.version_option(__version__)
+def main() -> None:
+    """Turn 3D strokes into meshes."""
+
+
+main.add_command(assembly)
+
+
+@main.command()
+@click.argument("sketches", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="A mesh file, or a folder for a mesh of each sketch.")
+@format_option(MESH_SUFFIXES)
+@click.option("--seed", default=Options.seed, help="0 gives the most likely shape, and others give variations.")
+@click.option("--variations", type=int, help="This many meshes of each sketch, from --seed on, named NAME-SEED.")
+@steps_option
+@click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
+@click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
+@click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
+@click.option("--use-radius", is_flag=True, help="A part drawn as a single line is as thick as its stroke.")
+@click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
+@model_option
+@device_option
+@up_option
+def generate(
+    sketches: tuple[Path, ...],
+    out: Path,
+    kind: str,
+    variations: int | None,
+    model: Path | None,
+    device: str,
+    up: str | None,
+    **choices: Any,
+) -> None:
+    """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
+    options = Options(**choices)
+    seeds = checked_seeds(range(options.seed, options.seed + (1 if variations is None else variations)))
+    engine = _start(model, device)
+
+    def convert(source: Path, *targets: Path) -> None:
+        for mesh, target in zip(engine.variations(read_sketch(source, up), options, seeds), targets, strict=True):
+            write_mesh(mesh, target, up)
+
+    tags = [f"-{seed}" if variations else "" for seed in seeds]
+    convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert, tags=tags)
+
+
+@main.command()
+@click.argument("meshes", nargs=-1, required=True, type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="A sketch file, or a folder for a sketch of each mesh.")
+@format_option(WRITABLE_SKETCHES)
+@click.option("--seed", default=Style.seed, help="Picks one of many ways to draw the mesh.")
+@click.option("--detail", default=Style.detail, help="From 0, a few lines, to 1, a dense drawing.")
+@click.option("--hand-error", default=Style.hand_error, help="How far strokes stray, in percent of the shape's size.")
+@click.option("--hatching", default=Style.hatching, help="The number of patches of parallel lines.")
+@up_option
+def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **choices: Any) -> None:
+    """Draw a sketch of each mesh (.obj, .ply, .stl, .glb or .off)."""
+    style = Style(**choices)
+    from ..synthesis.sketcher import draw_mesh
+
+    def convert(source: Path, target: Path) -> None:
+        write_sketch(draw_mesh(read_mesh(source, up), style), target, up)
+
+    convert_files(meshes, out, WRITABLE_SKETCHES, f".{kind}", convert)
+
+
+@main.command()
+@click.argument("shapes", nargs=-1, required=True, type=PATH, metavar="SKETCH_OR_MESH...")
+@out_option
+@format_option(WRITABLE_PARTS)
+@click.option("--seed", default=0, type=SEED, help="Picks one of the ways to split the shape.")
+@model_option
+@device_option
+@up_option
+def parts(
+    shapes: tuple[Path, ...], out: Path, kind: str, seed: int, model: Path | None, device: str, up: str | None
+) -> None:
+    """Fit a program of editable boxes to each sketch or mesh."""
+    from ..assembly.decompose.from_mesh import find_parts
+
+    engine = cache(lambda: _start(model, device))
+
+    def make(source: Path) -> Parts:
+        shape = read_sketch_or_mesh(source, up)
+        return find_parts(shape if isinstance(shape, Mesh) else engine().generate(shape, Options()), seed)
+
+    write_each(shapes, out, kind, up, make)
+
+
+@main.command()
+@click.argument("sketches", nargs=-1, type=PATH)
+@click.option(
+    "--paper", is_flag=True, help="Also time the paper's model, plain and as we run it. Needs 5 GB of memory."
+)
+@click.option("--repeats", default=7, type=click.IntRange(1))
+@model_option
+@device_option
+@up_option
+def bench(
+    sketches: tuple[Path, ...], paper: bool, repeats: int, model: Path | None, device: str, up: str | None
+) -> None:
+    """Time each stage from strokes to mesh, warm, on your sketches or on a small and a large one."""
+    chosen = {path.stem: read_sketch(path, up) for path in sketches}
+    from .bench import standard_sketches, time_stages
+
+    generator = _start(model, device).loaded()
+    click.echo(f"Median milliseconds on {generator.device}, in {str(generator.precision).removeprefix('torch.')}")
+    chosen = chosen or standard_sketches()
+    totals = {}
+    for name, strokes in chosen.items():
+        for quality in ("default", "preview"):
+            times = time_stages(generator, strokes, Options(preview=quality == "preview"), repeats)
+            totals[name, quality] = times["Total"] / 1000
+            click.echo(f"{name}, {quality}: " + ", ".join(f"{stage.lower()} {ms:.0f}" for stage, ms in times.items()))
+    if paper:
+        from .paper_bench import time_paper
+
+        name = next(iter(chosen))
+        click.echo(time_paper(chosen[name], generator.device).describe(name, totals[name, "default"]))
+
+
+def _start(model: Path | None, device: str) -> "Engine":
+    from ..engine import Engine
+    from ..models.device import keep_freed_memory
+
+    keep_freed_memory()
+    return Engine(model, device, lambda notice: click.echo(notice, err=True))

@@ -1,0 +1,53 @@
+"""A triangle mesh."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..errors import VRSketchError
+from .arrays import Array, unit
+
+MAX_FACES = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """`vertices` is (n, 3), with Z up. `faces` is (m, 3), anticlockwise when seen from outside."""
+
+    vertices: Array
+    faces: Array
+
+    def sample(self, spacing: float, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
+        """Random points of the surface, about `spacing` apart unless that takes more than `most`, and their normals."""
+        a, b, c = self.vertices[self.faces.T]
+        normals = np.cross(b - a, c - a)
+        areas = np.cumsum(np.linalg.norm(normals, axis=1) / 2)
+        if not areas[-1] > 0:
+            raise VRSketchError("the mesh has no area")
+        count = int(np.clip(areas[-1] / max(spacing**2, 1e-300), 100, most))
+        face = np.searchsorted(areas, np.sort(rng.random(count)) * areas[-1])
+        order, (u, v) = rng.permutation(count), rng.random((2, count, 1))
+        face, u = face[order], np.sqrt(u)
+        return a[face] * (1 - u) + (b[face] * (1 - v) + c[face] * v) * u, unit(normals[face])
+
+    def checked(self) -> Mesh:
+        """Return the mesh, or raise if it is empty, too large or broken."""
+        if not len(self.faces):
+            raise VRSketchError("the mesh has no faces")
+        if len(self.faces) > MAX_FACES:
+            raise VRSketchError(f"the mesh has {len(self.faces):,} faces, and the limit is {MAX_FACES:,}")
+        if self.faces.min() < 0 or self.faces.max() >= len(self.vertices):
+            raise VRSketchError("a face refers to a vertex that does not exist")
+        if not np.isfinite(self.vertices.sum(axis=1))[self.faces].all():
+            raise VRSketchError("a vertex has a coordinate that is not a finite number")
+        return self
+
+    def vertex_normals(self) -> tuple[Array, Array]:
+        """Each vertex's normal, and its share of the area."""
+        vertices, corners = self.vertices.astype(np.float32), self.faces.ravel()
+        a, b, c = (vertices.take(corner, axis=0) for corner in self.faces.T)
+        sums = np.stack([np.bincount(corners, axis.repeat(3), len(vertices)) for axis in np.cross(b - a, c - a).T], 1)
+        lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums)).clip(1e-20)
+        return sums / lengths[:, None], lengths / 6

@@ -1,0 +1,38 @@
+"""What the pipeline asks of a model."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+
+import torch
+from torch import Tensor
+
+from ..geometry.field import FineField
+from ..geometry.sketch import Sketch
+from ..options import Options
+from .device import choose_precision
+
+# Called as each stage starts, with its name and the share of the work that is done.
+Progress = Callable[[str, float], None]
+
+
+def quietly(stage: str, done: float) -> None:
+    pass
+
+
+class Model(ABC):
+    """A network on a device, with its sampler."""
+
+    def __init__(self, device: torch.device) -> None:
+        self.device, self.precision = device, choose_precision(device)
+
+    @abstractmethod
+    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        """The shapes of a centred sketch, each in a box that is centred on it if a symmetry is asked for."""
+
+    def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
+        """Drawn on the CPU, so that a seed means the same on every device."""
+        return torch.randn(shape, generator=torch.Generator().manual_seed(seed)).to(self.device)
+
+    def wait_for_device(self) -> None:
+        if self.device.type != "cpu":
+            torch.accelerator.synchronize(self.device)

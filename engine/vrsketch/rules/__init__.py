@@ -1,0 +1,1 @@
+"""The hand-written steps around the network."""

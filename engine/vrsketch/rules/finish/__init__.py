@@ -1,0 +1,1 @@
+"""What users ask for with an option, and smoothing."""

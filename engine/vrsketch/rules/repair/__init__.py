@@ -1,0 +1,1 @@
+"""Mends what the network got wrong. A better network makes these needless."""

@@ -1,0 +1,35 @@
+"""How a host program, such as Blender, talks to the worker process.
+
+Requests go to the worker's standard input and replies come from its standard output, one line of JSON each. Arrays go
+through files in a private folder, so that neither side ever waits on a full pipe.
+"""
+
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..assembly.parts import Parts
+from ..geometry.edges import EdgedMesh
+from ..geometry.mesh import Mesh
+from ..geometry.sketch import Sketch
+
+REQUEST, RESULT = "request", "result"
+_KINDS = (Sketch, Mesh, EdgedMesh, Parts)
+
+
+def store(value: Sketch | Mesh | Parts, path: Path) -> None:
+    """One array after another. An `.npz` would take the host twice as long to read, for its checksums."""
+    arrays = {field.name: array for field in fields(value) if (array := getattr(value, field.name)) is not None}
+    with path.open("wb") as file:
+        for array in (_KINDS.index(type(value)), list(arrays), *arrays.values()):
+            np.save(file, np.asarray(array))
+
+
+def fetch(path: Path) -> Any:
+    """Load what `store` wrote, and delete the file."""
+    with path.open("rb") as file:
+        kind, arrays = _KINDS[np.load(file)], {str(name): np.load(file) for name in np.load(file)}
+    path.unlink()
+    return kind(**{name: array if array.ndim else array.item() for name, array in arrays.items()})

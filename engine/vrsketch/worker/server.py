@@ -1,0 +1,66 @@
+"""The process that runs PyTorch for a host program. See `protocol`. It ends when its standard input closes."""
+
+import json
+import shutil
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from ..assembly.decompose.from_mesh import find_parts
+from ..assembly.parts import Parts
+from ..engine import Engine
+from ..errors import VRSketchError
+from ..geometry.edges import with_edges
+from ..geometry.mesh import Mesh
+from ..geometry.sketch import Sketch
+from ..models.device import keep_freed_memory
+from ..options import Options, Style
+from ..synthesis.sketcher import draw_mesh
+from .protocol import REQUEST, RESULT, fetch, store
+
+
+def reply(**message: Any) -> None:
+    print(json.dumps(message), file=sys.__stdout__, flush=True)
+
+
+def _warm_up(engine: Engine) -> None:
+    """Load the model and run it once, which also finds a GPU that is present but does not work."""
+    square = Sketch.from_strokes([[(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0), (-1, -1, 0)]])
+    # A model that does not load fails again below. One that makes nothing of a square may still be of use.
+    with suppress(VRSketchError):
+        engine.generate(square, Options(steps=1, preview=True))
+    reply(device=engine.loaded().device.type)
+
+
+def _handle(
+    engine: Engine, given: Sketch | Mesh, settings: dict[str, Any], parts_seed: int | None
+) -> Sketch | Mesh | Parts:
+    if isinstance(given, Sketch):
+        given = engine.generate(given, Options(**settings), lambda stage, done: reply(stage=stage, done=done))
+        if parts_seed is None:
+            return with_edges(given)
+    if parts_seed is not None:
+        reply(stage="Finding parts", done=0.85)
+        return find_parts(given, parts_seed)
+    reply(stage="Tracing", done=0.3)
+    return draw_mesh(given, Style(**settings))
+
+
+def serve(folder: Path, model: str | None, device: str) -> None:
+    # Only replies may go to the real standard output.
+    sys.stdout = sys.stderr
+    keep_freed_memory()
+    try:
+        engine = Engine(model, device, lambda notice: reply(device="cpu", notice=notice))
+        _warm_up(engine)
+    except VRSketchError as error:
+        reply(fatal=str(error))
+        return
+    for line in sys.stdin:
+        try:
+            store(_handle(engine, fetch(folder / REQUEST), **json.loads(line)), folder / RESULT)
+            reply(finished=True)
+        except VRSketchError as error:
+            reply(error=str(error))
+    shutil.rmtree(folder, ignore_errors=True)

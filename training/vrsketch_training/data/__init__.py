@@ -1,0 +1,1 @@
+"""Data sets, and the examples that are made from them."""

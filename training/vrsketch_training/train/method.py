@@ -1,0 +1,104 @@
+"""What differs between the models that the one training loop trains."""
+
+from abc import ABC, abstractmethod
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from vrsketch import Mesh, Options, VRSketchError
+from vrsketch.models.default.network import Architecture, Network
+from vrsketch.models.default.sampler import DefaultModel
+from vrsketch.models.load import AnyNetwork, find_model, load_network
+from vrsketch.pipeline import make_mesh
+
+from ..data.examples import Batch, Example, Pair, make_example
+from ..evaluate.scores import attempt
+from .objective import Objective
+from .optimiser import make_optimisers
+from .run import Recipe
+
+SIZES = {
+    "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8),
+    "default": Architecture(far_sighted=True),
+    "large": Architecture(96, 3, (64, 112, 192), 2, 24, 32, far_sighted=True),
+}
+WARM_UP_STEPS = 60
+COOL_DOWN_SHARE = 0.85
+BOXES_PER_SAMPLE = 2
+
+
+class Method(ABC):
+    """Batches have `to(device)` and a length. An objective maps a batch and a noise generator to named losses."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self.recipe = recipe
+        # The architecture of the checkpoint that is to be restored.
+        self.resumed: Any = None
+
+    @abstractmethod
+    def network(self) -> AnyNetwork: ...
+
+    @abstractmethod
+    def objective(self, network: Any) -> nn.Module: ...
+
+    @abstractmethod
+    def optimisers(self, network: Any, precision: torch.dtype) -> list[torch.optim.Optimizer]: ...
+
+    @abstractmethod
+    def rate_factor(self, step: int, steps: int, epoch_losses: list[float]) -> float: ...
+
+    @abstractmethod
+    def loading(self, on_cpu: bool) -> tuple[int, float]:
+        """The batch size, and how often each example is used."""
+
+    @abstractmethod
+    def example(self, pair: Pair, rng: np.random.Generator, augment: bool) -> Any: ...
+
+    @abstractmethod
+    def batch(self, examples: list[Any], rng: np.random.Generator) -> Any: ...
+
+    @abstractmethod
+    def sample(self, network: Any, pair: Pair, device: torch.device) -> Mesh: ...
+
+    def starting_from(self, kind: type[AnyNetwork], architecture: Any) -> Any:
+        """The network of `--init`, or else a new one, with the recipe's ablation."""
+        if self.resumed:
+            return kind(self.resumed)
+        start: Any = load_network(find_model(self.recipe.init)) if self.recipe.init else kind(architecture)
+        if not isinstance(start, kind):
+            raise VRSketchError(f"{self.recipe.init} is not a model of the preset {self.recipe.preset}")
+        sizes = replace(start.architecture, sketch_as=self.recipe.sketch_as)
+        network = kind(sizes)  # type: ignore[arg-type]
+        network.load_state_dict(start.state_dict())
+        return network
+
+
+class ShippedMethod(Method):
+    def network(self) -> Network:
+        return self.starting_from(Network, SIZES[self.recipe.size])
+
+    def objective(self, network: Network) -> nn.Module:
+        return Objective(network)
+
+    def optimisers(self, network: Network, precision: torch.dtype) -> list[torch.optim.Optimizer]:
+        return make_optimisers(network, self.recipe.rate, precision)
+
+    def rate_factor(self, step: int, steps: int, epoch_losses: list[float]) -> float:
+        """Rise, hold, and fall to nearly nothing at the last step."""
+        return min((step + 1) / min(WARM_UP_STEPS, steps / 10), 1, 0.02 + (1 - step / steps) / COOL_DOWN_SHARE)
+
+    def loading(self, on_cpu: bool) -> tuple[int, float]:
+        return (6, 1.5) if on_cpu else (48, 4)
+
+    def example(self, pair: Pair, rng: np.random.Generator, augment: bool) -> Example:
+        return make_example(pair, rng, augment)
+
+    def batch(self, examples: list[Example], rng: np.random.Generator) -> Batch:
+        return Batch.of([example.view(rng, BOXES_PER_SAMPLE) for example in examples])
+
+    def sample(self, network: Network, pair: Pair, device: torch.device) -> Mesh:
+        return attempt(partial(make_mesh, DefaultModel(network, device)), pair.sketch, Options(preview=True))
