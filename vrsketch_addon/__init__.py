@@ -5,7 +5,7 @@ The modules that are loaded here import NumPy only inside their functions, which
 
 import bpy
 
-from . import engine, live, panels, preferences, properties
+from . import backend, live, panels, preferences, properties
 from .operators import collecting, exchange, shapes, sketching
 from .parts import operators as part_operators
 from .parts import records
@@ -15,7 +15,7 @@ _MODULES = (
     properties,
     records,
     preferences,
-    engine,
+    backend,
     live,
     shapes,
     sketching,

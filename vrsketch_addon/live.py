@@ -15,10 +15,10 @@ from bpy.types import Context
 
 from vrsketch import VRSketchError
 
-from . import engine
+from . import backend, status
 from .client import Job
-from .operators.base import WorkerOperator, is_user_busy, redraw, sentence
 from .properties import options_of
+from .status import is_user_busy, redraw, sentence
 
 if TYPE_CHECKING:
     from .scene.targets import Target
@@ -41,8 +41,8 @@ state = Live()
 
 def tick(context: Context) -> None:
     """Do one small piece of work. A request goes out only when the last has come back, so the newest strokes win."""
-    engine.poll()
-    if not state.on or WorkerOperator.running or is_user_busy(context):
+    backend.poll()
+    if not state.on or status.running or is_user_busy(context):
         return
     message = state.message
     try:
@@ -77,7 +77,9 @@ def _ask(context: Context) -> None:
         state.changed = False
     for target in targets:
         if note_request(target):
-            state.pending.append((target, engine.submit(Job(target.sketch, options_of(target.settings, preview=True)))))
+            state.pending.append(
+                (target, backend.submit(Job(target.sketch, options_of(target.settings, preview=True))))
+            )
 
 
 def note_request(target: Target) -> bool:

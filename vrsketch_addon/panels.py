@@ -2,12 +2,11 @@
 
 from bpy.types import Context, Panel
 
-from . import engine, live
-from .operators.base import WorkerOperator
-from .operators.sketching import active_pencil, current_plane, mirror_of
+from . import backend, live, status
 from .parts.records import assembly_of
 from .preferences import draw_text
 from .properties import active_settings
+from .scene.pencil import active_pencil, current_plane, mirror_of
 from .vr.session import is_in_vr
 
 
@@ -48,7 +47,7 @@ class VRSKETCH_PT_shape(SidebarPanel, Panel):
         layout, settings = self.layout, active_settings(context)
         row = layout.row()
         row.scale_y = 1.6
-        if job := next((job for job in WorkerOperator.running if not job.ended), None):
+        if job := status.current_job():
             row.progress(factor=job.done, text=f"{job.stage} (Esc cancels)")
         else:
             row.operator("vrsketch.generate_shape", icon="MESH_MONKEY")
@@ -129,7 +128,7 @@ class VRSKETCH_PT_vr(SidebarPanel, Panel):
         self.layout.operator("vrsketch.vr_session", text="Stop VR" if is_in_vr(context) else "Sketch in VR")
         row = self.layout.row()
         row.enabled = not is_in_vr(context)
-        row.prop(engine.preferences(), "left_handed")
+        row.prop(backend.preferences(), "left_handed")
 
 
 class VRSKETCH_PT_pairs(SidebarPanel, Panel):
@@ -138,7 +137,7 @@ class VRSKETCH_PT_pairs(SidebarPanel, Panel):
 
     def draw(self, context: Context) -> None:
         self.layout.prop(context.scene, "vrsketch_reference")
-        self.layout.prop(engine.preferences(), "pairs")
+        self.layout.prop(backend.preferences(), "pairs")
         self.layout.operator("vrsketch.save_training_pair", icon="FILE_TICK")
 
 

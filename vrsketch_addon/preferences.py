@@ -6,7 +6,7 @@ from typing import Literal
 import bpy
 from bpy.props import BoolProperty, EnumProperty, StringProperty
 
-from . import engine
+from . import backend
 
 
 def draw_text(layout: bpy.types.UILayout, text: str, width: int, icon: Literal["INFO", "ERROR"]) -> None:
@@ -42,9 +42,9 @@ class VRSKETCH_Preferences(bpy.types.AddonPreferences):
         for name in ("python", "model", "device"):
             layout.prop(self, name)
         box = layout.box()
-        draw_text(box, f"Engine: {engine.state()}", 90, "INFO")
-        if engine.worker and engine.worker.notice:
-            draw_text(box, engine.worker.notice, 90, "ERROR")
+        draw_text(box, f"Engine: {backend.state()}", 90, "INFO")
+        if backend.worker and backend.worker.notice:
+            draw_text(box, backend.worker.notice, 90, "ERROR")
         box.operator("vrsketch.restart_engine")
 
 

@@ -40,7 +40,7 @@ def main(archive, python="", *sketches):
 
     bpy.ops.vrsketch.add_example(example="chair")
     for start in ("first mesh after installing", "first mesh from cold"):
-        addon.engine.stop()
+        addon.backend.stop()
         print(f"{start}: {milliseconds(generate):.0f} ms")
     for path in sketches or [Path(addon.__file__).parent / "examples/chair.curves"]:
         bpy.ops.wm.read_homefile(use_empty=True)
@@ -50,7 +50,7 @@ def main(archive, python="", *sketches):
         bpy.context.window_manager.vrsketch_live = True
         live = median(live_update(bpy, addon.live) for _ in range(9))
         print(f"{Path(path).stem}: generate {warm:.0f} ms, of which main thread {ours:.0f}; live update {live:.1f} ms")
-    status = Path(f"/proc/{addon.engine.worker.process.pid}/status")
+    status = Path(f"/proc/{addon.backend.worker.process.pid}/status")
     if status.exists():
         print(
             "worker's peak memory:",

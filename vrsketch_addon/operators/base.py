@@ -10,13 +10,9 @@ from bpy.types import Context, Event, Operator
 
 from vrsketch import VRSketchError
 
-from .. import engine
+from .. import backend, status
 from ..client import Job
-
-
-def sentence(error: object) -> str:
-    text = str(error)
-    return text[:1].upper() + text[1:]
+from ..status import is_user_busy, redraw, sentence
 
 
 def reporting(method: Callable[[Any, Context], Any]) -> Callable[[Any, Context], Any]:
@@ -33,20 +29,8 @@ def reporting(method: Callable[[Any, Context], Any]) -> Callable[[Any, Context],
     return wrapper
 
 
-def redraw(context: Context) -> None:
-    for window in context.window_manager.windows:
-        for area in window.screen.areas:
-            if area.type in ("VIEW_3D", "PREFERENCES"):
-                area.tag_redraw()
-
-
 class WorkerOperator(Operator):
     """Clicked, it runs in the background and Esc cancels. Called from a script, it returns when the result exists."""
-
-    # The jobs of the operator that is running in the background, for the panel to show.
-    running: list[Job] = []
-    # For the headset, which does not show Blender's reports.
-    last_error = ""
 
     def plan(self, context: Context) -> list[Job]:
         raise NotImplementedError
@@ -61,16 +45,16 @@ class WorkerOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("VRSketch is still working. Esc cancels")
-        return not WorkerOperator.running
+        return not status.running
 
     @reporting
     def execute(self, context: Context) -> set[str]:
-        self._jobs = [engine.submit(job) for job in self.plan(context)]
+        self._jobs = [backend.submit(job) for job in self.plan(context)]
         try:
             while not self._has_ended():
                 time.sleep(0.002)
         finally:
-            engine.cancel(self._jobs)
+            backend.cancel(self._jobs)
         return self._finish(context)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
@@ -97,8 +81,8 @@ class WorkerOperator(Operator):
 
     def cancel(self, context: Context) -> None:
         """Blender also calls this, when a file is opened or the window closes."""
-        engine.cancel(self._jobs)
-        WorkerOperator.running = []
+        backend.cancel(self._jobs)
+        status.running = []
         context.window_manager.event_timer_remove(self._timer)
         if context.workspace:
             context.workspace.status_text_set(None)
@@ -106,31 +90,23 @@ class WorkerOperator(Operator):
 
     @reporting
     def _start(self, context: Context) -> set[str]:
-        WorkerOperator.running = self._jobs = [engine.submit(job) for job in self.plan(context)]
-        self._stage = WorkerOperator.last_error = ""
+        status.running = self._jobs = [backend.submit(job) for job in self.plan(context)]
+        self._stage = status.last_error = ""
         self._timer = context.window_manager.event_timer_add(0.01, window=context.window)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
     def _has_ended(self) -> bool:
-        engine.poll()
+        backend.poll()
         return all(job.ended for job in self._jobs)
 
     @reporting
     def _finish(self, context: Context) -> set[str]:
         errors = [job.error for job in self._jobs if job.error]
         if len(errors) == len(self._jobs):
-            WorkerOperator.last_error = sentence(errors[0])
+            status.last_error = sentence(errors[0])
             raise VRSketchError(errors[0])
         self.apply(context, self._jobs)
-        for warning in filter(None, (*errors, engine.worker and engine.worker.notice)):
+        for warning in filter(None, (*errors, backend.worker and backend.worker.notice)):
             self.report({"WARNING"}, sentence(warning))
         return {"FINISHED"}
-
-
-def is_user_busy(context: Context) -> bool:
-    """Whether a stroke or a transform is under way, which a change to the scene would disturb."""
-    operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
-    return any(
-        op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators
-    )

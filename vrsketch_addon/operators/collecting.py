@@ -7,35 +7,13 @@ from pathlib import Path
 
 import bpy
 from bpy.props import PointerProperty
-from bpy.types import Context, Object, Operator
-from mathutils import Vector
+from bpy.types import Context, Operator
 
 from vrsketch import VRSketchError
 
-from .. import engine
+from .. import backend
+from ..scene.pencil import snap_sketch
 from .base import reporting
-
-RESAMPLE, SNAP = "Reference Spacing", "Reference Snap"
-
-
-def snap_sketch(sketch: Object, reference: Object | None) -> None:
-    """Modifiers do the snapping, so it applies to every tool and can be taken off again."""
-    for name in (RESAMPLE, SNAP):
-        if name in sketch.modifiers:
-            sketch.modifiers.remove(sketch.modifiers[name])
-    if reference:
-        spacing = sketch.modifiers.new(RESAMPLE, "GREASE_PENCIL_SIMPLIFY")
-        spacing.mode, spacing.length = "SAMPLE", max(reference.dimensions[:]) / 100
-        snap = sketch.modifiers.new(SNAP, "GREASE_PENCIL_SHRINKWRAP")
-        snap.target, snap.offset, snap.smooth_factor = reference, 0, 0
-
-
-def snap_point(context: Context, point: Vector) -> Vector:
-    reference = context.scene.vrsketch_reference
-    if not (reference and reference.visible_get() and reference.data.polygons):
-        return point
-    found, nearest, _, _ = reference.closest_point_on_mesh(reference.matrix_world.inverted_safe() @ point)
-    return reference.matrix_world @ nearest if found else point
 
 
 class VRSKETCH_OT_save_training_pair(Operator):
@@ -56,7 +34,7 @@ class VRSKETCH_OT_save_training_pair(Operator):
         from ..scene.targets import whole_sketch
 
         reference = context.scene.vrsketch_reference
-        folder = engine.full_path(engine.preferences().pairs)
+        folder = backend.full_path(backend.preferences().pairs)
         if not (reference and folder):
             raise VRSketchError("Choose a reference mesh and a folder first, under Training Pairs")
         sketch, mesh = whole_sketch(context), read_meshes(context, [reference])

@@ -7,7 +7,7 @@ from bpy.types import Context, Operator
 
 from vrsketch import Style, VRSketchError
 
-from .. import engine, live
+from .. import backend, live
 from ..client import Job
 from ..properties import active_settings, options_of
 from .base import WorkerOperator, reporting
@@ -121,8 +121,8 @@ class VRSKETCH_OT_restart_engine(Operator):
 
     @reporting
     def execute(self, context: Context) -> set[str]:
-        engine.stop()
-        engine.start()
+        backend.stop()
+        backend.start()
         return {"FINISHED"}
 
 

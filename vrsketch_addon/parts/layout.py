@@ -12,7 +12,7 @@ from vrsketch.assembly.boxes import Boxes
 from vrsketch.formats.conventions import Y_UP
 from vrsketch.geometry.arrays import Array
 
-from .records import FORMAT_VERSION
+from .version import FORMAT_VERSION
 
 # Each is an object, and Blender gets slow with many.
 MOST_PARTS = 1000

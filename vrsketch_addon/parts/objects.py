@@ -16,7 +16,7 @@ from ..scene.buffers import read
 from ..scene.results import link_object
 from .follower import follow, show_as_cage
 from .layout import PROGRAM_AXES, Layout, check_editable, from_program, parts_of
-from .records import FORMAT_VERSION
+from .version import FORMAT_VERSION
 
 
 def add_assembly(context: Context, name: str, parts: Parts) -> Object:

@@ -16,10 +16,8 @@ from bpy.types import Context, Object, PropertyGroup
 
 from vrsketch import VRSketchError
 
-from ..operators.base import sentence
 from ..properties import VRSKETCH_Source
-
-FORMAT_VERSION = 1
+from ..status import sentence
 
 
 def assembly_of(obj: Object | None) -> Object | None:

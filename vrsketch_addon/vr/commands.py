@@ -3,8 +3,8 @@
 import bpy
 from bpy.types import Context
 
-from ..operators.base import WorkerOperator
-from ..operators.sketching import begin_sketch, mirror_of, toggle_mirror
+from .. import status
+from ..scene.pencil import begin_sketch, mirror_of, toggle_mirror
 from . import actions, palette
 from .pen import current_sketch, erase_nearest, extend_stroke, finish_stroke
 from .state import HANDS, state
@@ -48,7 +48,7 @@ def follow_controllers(context: Context) -> None:
 
 
 def _generate(variation: int = 0) -> None:
-    if not WorkerOperator.running:
+    if not status.running:
         bpy.ops.vrsketch.generate_shape("INVOKE_DEFAULT", True, variation=variation)
 
 

@@ -8,10 +8,9 @@ from mathutils import Vector
 
 from vrsketch import Sketch
 
-from ..operators.collecting import snap_point
-from ..operators.sketching import begin_sketch, mirror_of
 from ..scene.buffers import attribute, transform, write_attribute
 from ..scene.drawing import add_strokes, select_only
+from ..scene.pencil import begin_sketch, mirror_of, snap_point
 from ..scene.strokes import layer_matrix, read_curves
 from .state import state
 

@@ -8,9 +8,9 @@ import bpy
 from bpy.types import Context, Event, Operator
 from mathutils import Matrix, Quaternion, Vector
 
-from .. import engine, live
-from ..operators.base import WorkerOperator, redraw
-from ..operators.sketching import active_pencil, begin_sketch, mirror_of, warm_up
+from .. import backend, live, status
+from ..scene.pencil import active_pencil, begin_sketch, mirror_of
+from ..status import redraw
 from . import actions
 from .state import State, state
 
@@ -63,14 +63,14 @@ class VRSKETCH_OT_vr_session(Operator):
         if not bpy.app.build_options.xr_openxr or bpy.app.background:
             self.report({"ERROR"}, "This Blender has no VR support. Use a windowed build for Windows or Linux")
             return {"CANCELLED"}
-        left_handed = engine.preferences().left_handed
+        left_handed = backend.preferences().left_handed
         vars(state).update(vars(State(main_hand=int(not left_handed))))
         if not self._start_blenders_session(context):
             self.report({"ERROR"}, NO_RUNTIME)
             return {"CANCELLED"}
         from . import overlay
 
-        warm_up()
+        backend.warm_up()
         sketch = active_pencil(context) or begin_sketch(context)
         context.view_layer.update()
         _place_viewer(context, sketch)
@@ -134,8 +134,8 @@ def tick(context: Context) -> None:
         live.tick(context)
     switches = {"Erase": state.erasing, "Live": live.state.on, "Mirror": mirror_of(active_pencil(context))}
     state.lit = {name for name, on in switches.items() if on}
-    job = next((job for job in WorkerOperator.running if not job.ended), None)
-    state.status = job.stage if job else WorkerOperator.last_error or live.state.message or f"Engine: {engine.state()}"
+    job = status.current_job()
+    state.status = job.stage if job else status.last_error or live.state.message or f"Engine: {backend.state()}"
 
 
 class VRSKETCH_OT_vr_press(Operator):

@@ -85,7 +85,7 @@ def results():
 
 def is_busy():
     live = module("live").state
-    return bool(module("operators.base").WorkerOperator.running or live.pending or (live.on and live.changed))
+    return bool(module("status").running or live.pending or (live.on and live.changed))
 
 
 def generate(**properties):

@@ -53,16 +53,16 @@ def test_sketch_deleted_before_its_result_is_regenerated():
 
 
 def test_killed_worker_restarts(monkeypatch):
-    engine = module("engine")
+    backend = module("backend")
     pencil()
     generate()
-    submit = engine.submit
+    submit = backend.submit
     with monkeypatch.context() as patch:
-        patch.setattr(engine, "submit", lambda job: (submit(job), engine.worker.process.kill())[0])
+        patch.setattr(backend, "submit", lambda job: (submit(job), backend.worker.process.kill())[0])
         assert_refused("The engine stopped")
     assert_solid_on(generate(), TABLE)
-    engine.worker.process.kill()
-    engine.worker.process.wait()
+    backend.worker.process.kill()
+    backend.worker.process.wait()
     assert_solid_on(generate(), TABLE)
 
 
@@ -70,7 +70,7 @@ def test_killed_worker_restarts(monkeypatch):
 def test_hung_worker_is_replaced(monkeypatch):
     pencil()
     generate()
-    hung = module("engine").worker.process
+    hung = module("backend").worker.process
     hung.send_signal(signal.SIGSTOP)
     with monkeypatch.context() as patch:
         patch.setattr(module("client"), "JOB_SECONDS", 0.5)
@@ -119,7 +119,7 @@ def test_stale_packages_are_ignored_and_the_install_folder_is_not_written_to(tmp
     for folder in (tmp_path, shared_packages):
         (folder / "torch.py").write_text("raise ImportError('stale')")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
-    module("engine").stop()
+    module("backend").stop()
     pencil()
     assert_solid_on(generate(), TABLE)
     (shared_packages / "torch.py").unlink()
@@ -138,27 +138,27 @@ def test_memory_is_level_over_200_generations():
     for index in range(200):
         sketch.scale.y = 0.15 + index % 20 / 100
         generate()
-        readings.append([resident_megabytes(pid) for pid in (os.getpid(), module("engine").worker.process.pid)])
+        readings.append([resident_megabytes(pid) for pid in (os.getpid(), module("backend").worker.process.pid)])
     assert (np.max(readings[160:], axis=0) - np.max(readings[20:60], axis=0) < 50).all()
     assert np.max(readings, axis=0)[1] < 1000
     assert len(bpy.data.meshes) == 1
 
 
 def test_idle_worker_lets_go_of_a_gpu(monkeypatch):
-    engine = module("engine")
+    backend = module("backend")
     pencil()
     generate()
-    monkeypatch.setattr(engine, "GPU_IDLE_SECONDS", 0)
+    monkeypatch.setattr(backend, "GPU_IDLE_SECONDS", 0)
     for device, running in (("cpu", True), ("cuda", False)):
-        engine.worker.device = device
-        engine._watch()
-        assert (engine.worker.process.poll() is None) == running
+        backend.worker.device = device
+        backend._watch()
+        assert (backend.worker.process.poll() is None) == running
 
 
 def test_disabling_ends_the_worker_and_enabling_works_again():
     pencil()
     generate()
-    process, python = module("engine").worker.process, preferences().python
+    process, python = module("backend").worker.process, preferences().python
     bpy.ops.preferences.addon_disable(module=PACKAGE)
     assert process.poll() is not None and not hasattr(bpy.types.Scene, "vrsketch")
     bpy.ops.preferences.addon_enable(module=PACKAGE)
@@ -174,7 +174,7 @@ def test_worker_does_not_outlive_a_crashed_blender():
         bpy.ops.preferences.addon_enable(module={PACKAGE!r})
         bpy.context.preferences.addons[{PACKAGE!r}].preferences.python = {preferences().python!r}
         assert "vrsketch.geometry.arrays" not in sys.modules, "enabling must stay quick"
-        print(sys.modules[{PACKAGE!r}].engine.start().process.pid, flush=True)
+        print(sys.modules[{PACKAGE!r}].backend.start().process.pid, flush=True)
         os.kill(os.getpid(), 9)"""
     crashed = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert crashed.returncode == -9, crashed.stderr

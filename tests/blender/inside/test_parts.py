@@ -55,7 +55,7 @@ def test_a_mesh_gives_parts_and_is_left_alone():
 def test_sliders_move_what_is_attached_without_the_engine():
     pencil()
     top, record = generate_parts()
-    module("engine").stop()
+    module("backend").stop()
     record.text.from_string("# My table\n" + record.applied)
     bpy.ops.vrsketch.run_program()
     for width in (2.3, 2.6, 3):
@@ -66,7 +66,7 @@ def test_sliders_move_what_is_attached_without_the_engine():
     np.testing.assert_allclose(np.abs(legs), [(1.35, 0.5, 0.75, 1.5)] * 4, atol=0.05)
     assert world_vertices(top)[:, 2].min() == pytest.approx(1.5, abs=0.05)
     assert record.text.as_string().startswith("# My table\n")
-    assert "torch" not in sys.modules and module("engine").state() == "Not running"
+    assert "torch" not in sys.modules and module("backend").state() == "Not running"
 
 
 def test_the_generated_mesh_follows_and_keeps_its_own_vertices():

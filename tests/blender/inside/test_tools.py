@@ -17,10 +17,10 @@ from scenes import (
 
 
 def test_new_sketch_is_ready_to_draw_and_warms_the_engine():
-    module("engine").stop()
+    module("backend").stop()
     bpy.ops.vrsketch.new_sketch()
     assert bpy.context.mode == "PAINT_GREASE_PENCIL" and bpy.context.object.data.layers.active.current_frame()
-    assert module("engine").state() == "Starting"
+    assert module("backend").state() == "Starting"
     bpy.ops.vrsketch.drawing_plane(plane="SIDE")
     assert bpy.context.scene.tool_settings.gpencil_sculpt.lock_axis == "AXIS_X"
     for modifiers in (1, 0):

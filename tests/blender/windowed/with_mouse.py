@@ -130,14 +130,14 @@ def one_undo_step_from_edit_mode():
 
 
 def start_a_stalled_job():
-    engine = module("engine")
-    engine.start()
-    yield from rig.until(lambda: engine.worker.device, "the engine")
-    engine.worker.process.send_signal(signal.SIGSTOP)
+    backend = module("backend")
+    backend.start()
+    yield from rig.until(lambda: backend.worker.device, "the engine")
+    backend.worker.process.send_signal(signal.SIGSTOP)
     call(bpy.ops.vrsketch.generate_shape)
     yield 0.5
     assert is_busy()
-    return engine.worker.process
+    return backend.worker.process
 
 
 def interruptions():
@@ -149,7 +149,7 @@ def interruptions():
     process = yield from start_a_stalled_job()
     process.kill()
     yield from settle()
-    assert not results() and "The engine stopped" in module("engine").state()
+    assert not results() and "The engine stopped" in module("backend").state()
     yield from key("ESC")
 
     process = yield from start_a_stalled_job()

@@ -5,6 +5,7 @@ import json
 import sys
 import time
 import tomllib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -36,6 +37,12 @@ def start() -> Worker:
         stop()
         worker = Worker(command)
     return worker
+
+
+def warm_up() -> None:
+    """Start the engine while the user draws. If it cannot start, Generate Shape will say why."""
+    with suppress(VRSketchError):
+        start()
 
 
 def submit(job: Job) -> Job:

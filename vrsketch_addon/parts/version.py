@@ -1,0 +1,3 @@
+"""The version of what parts store in .blend files."""
+
+FORMAT_VERSION = 1

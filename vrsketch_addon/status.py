@@ -1,0 +1,34 @@
+"""What the add-on and the user are busy with, and showing it."""
+
+from bpy.types import Context
+
+from .client import Job
+
+# The jobs of the operator that is running in the background, for the panel to show.
+running: list[Job] = []
+# For the headset, which does not show Blender's reports.
+last_error = ""
+
+
+def current_job() -> Job | None:
+    return next((job for job in running if not job.ended), None)
+
+
+def sentence(error: object) -> str:
+    text = str(error)
+    return text[:1].upper() + text[1:]
+
+
+def redraw(context: Context) -> None:
+    for window in context.window_manager.windows:
+        for area in window.screen.areas:
+            if area.type in ("VIEW_3D", "PREFERENCES"):
+                area.tag_redraw()
+
+
+def is_user_busy(context: Context) -> bool:
+    """Whether a stroke or a transform is under way, which a change to the scene would disturb."""
+    operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
+    return any(
+        op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators
+    )
