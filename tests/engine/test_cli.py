@@ -26,7 +26,7 @@ def test_a_batch_goes_on_after_bad_files(command, tmp_path):
     result = command("generate", *bad, TABLE, "-o", tmp_path / "out", "--format", "glb", status=1)
     errors = [line for line in result.stderr.splitlines() if line.startswith("Error")]
     assert [str(path) in line for path, line in zip(bad, errors, strict=True)] == [True] * 3
-    assert [path.name for path in (tmp_path / "out").iterdir()] == ["table.glb"]
+    assert [path.name for path in (tmp_path / "out").glob("[!.]*")] == ["table.glb"]
 
 
 def test_no_input_or_result_is_overwritten(command, tmp_path):
@@ -45,7 +45,7 @@ def test_variations_are_named_by_seed_and_overwrite_no_input(command, tmp_path):
     before, choices = sketch.read_bytes(), ("--seed", 3, "--variations", 2, "--preview")
     result = command("generate", TABLE, sketch, "-o", tmp_path, "--format", "obj", *choices, status=1)
     assert "overwrite the input" in result.stderr and sketch.read_bytes() == before
-    assert sorted(path.stem for path in tmp_path.iterdir()) == ["table-4", "table-4-3", "table-4-4"]
+    assert sorted(path.stem for path in tmp_path.glob("[!.]*")) == ["table-4", "table-4-3", "table-4-4"]
     assert (tmp_path / "table-4-3.obj").read_bytes() != (tmp_path / "table-4-4.obj").read_bytes()
     assert "1 to 100" in command("generate", TABLE, "-o", tmp_path, "--variations", 0, status=1).stderr
 

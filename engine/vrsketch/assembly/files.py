@@ -8,7 +8,7 @@ import numpy as np
 
 from ..errors import VRSketchError
 from ..formats import MESH_SUFFIXES, write_mesh
-from ..formats.atomic import write_atomically
+from ..formats.atomic import write_together
 from ..formats.conventions import check_size, known_suffix, naming
 from ..geometry.arrays import Array
 from .language.text import parse
@@ -16,6 +16,7 @@ from .parts import Parts, upright
 
 FORMAT_VERSION = 1
 WRITABLE_PARTS = (".txt", *MESH_SUFFIXES)
+# Several times the size of a program with the most lines allowed.
 MAX_BYTES = 2**23
 
 
@@ -36,12 +37,10 @@ def write_parts(parts: Parts, path: str | PathLike[str], up: str | None = None) 
         if known_suffix(path, WRITABLE_PARTS) != ".txt":
             write_mesh(parts.boxes().mesh().checked(), path, up)
             return
-        write_atomically(path, parts.text.encode())
-        beside = _placement_path(path)
+        files, beside = {path: parts.text.encode()}, _placement_path(path)
         if beside.exists() or (parts.placement != upright()).any():
-            write_atomically(
-                beside, json.dumps({"version": FORMAT_VERSION, "matrix": parts.placement.tolist()}).encode()
-            )
+            files[beside] = json.dumps({"version": FORMAT_VERSION, "matrix": parts.placement.tolist()}).encode()
+        write_together(files)
 
 
 def _placement_path(program: Path) -> Path:

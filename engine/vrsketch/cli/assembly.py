@@ -12,14 +12,16 @@ from ..assembly.language.program import Program
 from ..assembly.parts import Parts
 from ..errors import VRSketchError
 from ..formats import MESH_SUFFIXES
+from ..formats.atomic import sparing_user_files
 from ..formats.conventions import naming
 from ..formats.meshes import read_points
-from .batch import convert_files
+from .batch import check_folder, convert_files, for_each
 from .options import COUNT, PATH, SEED, Commands, format_option, up_option
 
 if TYPE_CHECKING:
     from ..assembly.vae.model import ProgramModel
 
+# Enough to show thin legs. More only slow the search for nearest points.
 TARGET_POINTS = 20_000
 out_option = click.option("-o", "--out", required=True, type=PATH, help="A program or mesh file, or a folder.")
 model_option = click.option("--model", type=PATH, help="A model file.  [default: the shipped model of furniture]")
@@ -126,8 +128,10 @@ def write_each(
 
 
 def _write_numbered(programs: Iterable[Program], folder: Path, name: str, kind: str) -> None:
-    for number, program in enumerate(programs):
-        write_parts(Parts.of(program), folder / f"{name}-{number:04}.{kind}")
+    check_folder(folder, "give a folder, and choose the files' format with --format")
+    numbered = {folder / f"{name}-{number:04}.{kind}": program for number, program in enumerate(programs)}
+    with sparing_user_files():
+        for_each(numbered, lambda path: write_parts(Parts.of(numbered[path]), path))
 
 
 def _load(model: Path | None) -> "ProgramModel":

@@ -7,9 +7,11 @@ from typing import Any
 import click
 
 from ..errors import VRSketchError
+from ..options import MAX_SEED
 
 PATH = click.Path(path_type=Path, readable=False)
-COUNT, SEED = click.IntRange(1), click.IntRange(0, 2**63 - 1)
+COUNT = click.IntRange(1)
+SEED = click.IntRange(0, MAX_SEED)
 up_option = click.option(
     "--up", type=click.Choice(["z", "y"], False), help="The files' up axis.  [default: y for OBJ, else z]"
 )

@@ -3,17 +3,15 @@
 import io
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from ..errors import VRSketchError
 from ..geometry.arrays import Array
 from ..geometry.mesh import Mesh
-from .atomic import write_atomically
 from .conventions import check_size, file_axes, known_suffix, naming
+from .mesh_writers import MESH_SUFFIXES
 
-MESH_SUFFIXES = (".ply", ".obj", ".stl", ".glb")
 READABLE_MESHES = (*MESH_SUFFIXES, ".off")
 READABLE_POINTS = (*READABLE_MESHES, ".xyz")
 MAX_BYTES, FEWEST_POINTS = 2**30, 20
@@ -67,19 +65,3 @@ def _read_geometry(path: Path, up: str | None, suffixes: tuple[str, ...]) -> tup
         raise VRSketchError(f"this is not a readable {suffix[1:].upper()} mesh") from error
     axes = file_axes(suffix, up)
     return Mesh(np.reshape(model.vertices, (-1, 3)) @ axes, np.array(model.faces)), cloud @ axes
-
-
-def write_mesh(mesh: Mesh, path: str | PathLike[str], up: str | None = None) -> None:
-    import trimesh
-
-    path = Path(path)
-    with naming(path):
-        suffix = known_suffix(path, MESH_SUFFIXES)
-        model = trimesh.Trimesh(mesh.vertices @ file_axes(suffix, up).T, mesh.faces, process=False)
-        settings: dict[str, dict[str, Any]] = {
-            # OBJ has a fixed number of decimals, which must follow the shape's size.
-            ".obj": {"digits": max(1, 7 - int(np.log10(model.extents.max()))), "header": None},
-            ".glb": {"include_normals": True},
-        }
-        content: Any = model.export(file_type=suffix[1:], **settings.get(suffix, {}))
-        write_atomically(path, content.encode() if isinstance(content, str) else content)
