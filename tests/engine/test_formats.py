@@ -90,7 +90,7 @@ def test_every_reference_sketch_reads(shared):
         ("a.curves", "v 1\n0 0 0\n".encode("utf-16"), "UTF-8"),
         ("a.json", b"[[[0, 0", "not valid JSON"),
         ("a.json", b"[" * 100_000, "not valid JSON"),
-        ("a.json", b'{"version": 2, "strokes": []}', "version"),
+        ("a.json", b'{"version": 99, "strokes": []}', "version"),
         ("a.json", b'[{"points": [[0, 0, 0]], "times": [1, 2]}]', "one number"),
         ("a.obj", b"v 0 0 0\nl 1 2\n", "does not exist"),
         ("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "no polylines"),

@@ -1,4 +1,4 @@
-"""JSON sketches: ours, with a version, times and radii, and the paper's bare list of strokes."""
+"""JSON sketches: ours, with a version, times, radii and labels, and the paper's bare list of strokes."""
 
 import json
 from dataclasses import replace
@@ -8,9 +8,12 @@ import numpy as np
 
 from ..errors import VRSketchError
 from ..geometry.arrays import Array
-from ..geometry.sketch import Sketch
+from ..geometry.sketch import LABELS, Sketch
 
-FORMAT_VERSION = 1
+# Version 2 added the labels.
+FORMAT_VERSION = 2
+# Arrays of text give every stroke the room of the longest.
+LONGEST_LABEL = 255
 
 
 def parse(text: str) -> Sketch:
@@ -19,16 +22,24 @@ def parse(text: str) -> Sketch:
     except (ValueError, RecursionError) as error:
         raise VRSketchError(f"this is not valid JSON: {error}") from None
     if isinstance(document, dict):
-        if document.get("version", FORMAT_VERSION) != FORMAT_VERSION:
+        if document.get("version", FORMAT_VERSION) not in range(1, FORMAT_VERSION + 1):
             raise VRSketchError(
-                f"this VRSketch reads sketches of version {FORMAT_VERSION}, not {document['version']!r}"
+                f"this VRSketch reads sketches up to version {FORMAT_VERSION}, not {document['version']!r}"
             )
         document = document.get("strokes")
     if not isinstance(document, list):
         raise VRSketchError('expected a list of strokes, or an object with "strokes"')
     strokes = [stroke if isinstance(stroke, dict) else {"points": stroke} for stroke in document]
     sketch = Sketch.from_strokes(stroke.get("points", np.nan) for stroke in strokes)
-    return replace(sketch, times=_per_point(strokes, "times"), radii=_per_point(strokes, "radii"))
+    labels = {name: _per_stroke(strokes, key) for name, key in LABELS.items() if any(key in s for s in strokes)}
+    return replace(sketch, times=_per_point(strokes, "times"), radii=_per_point(strokes, "radii"), **labels)
+
+
+def _per_stroke(strokes: list[dict[str, Any]], key: str) -> Array:
+    for number, stroke in enumerate(strokes, 1):
+        if not isinstance(text := stroke.get(key, ""), str) or len(text) > LONGEST_LABEL:
+            raise VRSketchError(f'stroke {number} needs a text of at most {LONGEST_LABEL} characters in "{key}"')
+    return np.array([stroke.get(key, "") for stroke in strokes if np.size(stroke["points"])], dtype=str)
 
 
 def _per_point(strokes: list[dict[str, Any]], key: str) -> Array | None:
@@ -49,4 +60,7 @@ def dump(sketch: Sketch) -> str:
         {key: values[start : end + 1].tolist() for key, values in columns.items() if values is not None}
         for start, end in zip(sketch.starts, sketch.ends, strict=True)
     ]
+    for name, texts in sketch.labels.items():
+        for index in np.flatnonzero(texts != ""):
+            strokes[index][LABELS[name]] = str(texts[index])
     return json.dumps({"version": FORMAT_VERSION, "strokes": strokes}) + "\n"

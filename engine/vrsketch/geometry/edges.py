@@ -20,7 +20,8 @@ class EdgedMesh(Mesh):
 
 
 def with_edges(mesh: Mesh) -> EdgedMesh:
-    start, end = mesh.faces.ravel(), mesh.faces[:, [1, 2, 0]].ravel()
+    polygons = mesh.polygons
+    start, end = polygons.ravel(), np.roll(polygons, -1, axis=1).ravel()
     keys = np.minimum(start, end).astype(np.int64) * len(mesh.vertices) + np.maximum(start, end)
     order = np.argsort(keys)
     is_new = np.diff(keys[order], prepend=-1) > 0
@@ -28,9 +29,10 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
     face_edges[order] = np.cumsum(is_new) - 1
     # The first and the last corner on each edge. In a closed mesh those are its only two.
     first, last = order[is_new], order[np.roll(is_new, -1)]
-    a, b, c = (mesh.vertices.take(corner, axis=0) for corner in mesh.faces.T)
-    normals = np.cross(b - a, c - a)
+    corners = [mesh.vertices.take(corner, axis=0) for corner in polygons.T]
+    normals = np.cross(corners[2] - corners[0], corners[-1] - corners[1])
     normals = (normals / np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-300)[:, None]).astype(np.float32)
-    cosines = np.einsum("ij,ij->i", normals.take(first // 3, axis=0), normals.take(last // 3, axis=0))
+    cosines = np.einsum("ij,ij->i", *(normals.take(side // len(corners), axis=0) for side in (first, last)))
     edges = np.stack([start[first], end[first]], axis=1, dtype=np.int32)
-    return EdgedMesh(mesh.vertices, mesh.faces.astype(np.int32), edges, face_edges, cosines < np.cos(SHARP_ANGLE))
+    given = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
+    return EdgedMesh(**given, edges=edges, face_edges=face_edges, sharp=cosines < np.cos(SHARP_ANGLE))

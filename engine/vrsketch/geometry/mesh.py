@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
 
@@ -14,10 +14,20 @@ MAX_FACES = 20_000_000
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """`vertices` is (n, 3), with Z up. `faces` is (m, 3), anticlockwise when seen from outside."""
+    """`vertices` is (n, 3), with Z up. `faces` is (m, 3), anticlockwise when seen from outside.
+
+    A mesh of quads has them in `quads`, (m / 2, 4), and each as two triangles in `faces`.
+    """
 
     vertices: Array
     faces: Array
+    _: KW_ONLY
+    quads: Array | None = None
+
+    @property
+    def polygons(self) -> Array:
+        """The quads if there are any, and else the triangles."""
+        return self.faces if self.quads is None else self.quads
 
     def sample(self, spacing: float, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Random points of the surface, about `spacing` apart unless that takes more than `most`, and their normals."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -17,6 +18,8 @@ MAX_POINTS = 2_000_000
 INK_SPACING = 0.016
 # Longer sketches are sampled more sparsely, which bounds the work.
 MAX_INK = 200_000
+# The fields of a sketch that have a text for each stroke, and their keys in a JSON stroke.
+LABELS = {"layers": "layer", "materials": "material", "colors": "color"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,12 +28,16 @@ class Sketch:
 
     `points` is (n, 3) and `counts` says how many of them each stroke has, at least one.
     `times` (seconds) and `radii` are optional and have one value a point.
+    `layers`, `materials` and `colors` ("#rrggbb") are optional and have one text a stroke, which is empty for none.
     """
 
     points: Array
     counts: Array
     times: Array | None = None
     radii: Array | None = None
+    layers: Array | None = None
+    materials: Array | None = None
+    colors: Array | None = None
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch:
@@ -53,6 +60,9 @@ class Sketch:
         """One sketch after another. Times are dropped, and radii are zero where a sketch has none."""
         sketches = [cls.from_strokes([]), *sketches]
         joined = cls(np.concatenate([s.points for s in sketches]), np.concatenate([s.counts for s in sketches]))
+        for name in {name for sketch in sketches for name in sketch.labels}:
+            texts = [s.labels.get(name, np.full(len(s), "")) for s in sketches]
+            joined = replace(joined, **{name: np.concatenate(texts)})
         if all(s.radii is None for s in sketches):
             return joined
         radii = [np.zeros(len(s.points)) if s.radii is None else s.radii for s in sketches]
@@ -93,6 +103,11 @@ class Sketch:
         return self.travel[self.ends] - self.travel[self.starts]
 
     @property
+    def labels(self) -> dict[str, Array]:
+        """Those of `LABELS` that the sketch has."""
+        return {name: np.asarray(texts) for name in LABELS if (texts := getattr(self, name)) is not None}
+
+    @property
     def strokes(self) -> list[Array]:
         return np.split(self.points, self.starts[1:]) if len(self) else []
 
@@ -105,6 +120,12 @@ class Sketch:
         broken = ~(np.abs(self.points) < 1e30).all(axis=1)
         if broken.any():
             raise VRSketchError(f"stroke {self.owners[broken][0] + 1} has a coordinate that is not a finite number")
+        for name, texts in self.labels.items():
+            if texts.shape != self.counts.shape or texts.dtype.kind != "U":
+                raise VRSketchError(f"the sketch's {name} must be one text for each stroke")
+        for number, color in enumerate(self.labels.get("colors", ()), 1):
+            if not re.fullmatch("(#[0-9a-fA-F]{6})?", color):
+                raise VRSketchError(f'stroke {number} has a color that is not like "#ff8000"')
         return self
 
     def moved(self, points: Array) -> Sketch:
@@ -161,11 +182,12 @@ class Sketch:
         wanted = np.repeat(along[self.starts], counts) + ranks(counts) * np.repeat(self.lengths / (counts - 1), counts)
         points = np.stack([np.interp(wanted, along, column) for column in self.points.T], axis=1)
         times, radii = (None if v is None else np.interp(wanted, along, v) for v in (self.times, self.radii))
-        return Sketch(points, counts, times, radii)
+        return Sketch(points, counts, times, radii, **self.labels)
 
     def _gather(self, indices: Array, counts: Array) -> Sketch:
         times, radii = (None if values is None else values[indices] for values in (self.times, self.radii))
-        return Sketch(self.points[indices], counts, times, radii)
+        labels = {name: texts[self.owners[indices[np.cumsum(counts) - counts]]] for name, texts in self.labels.items()}
+        return Sketch(self.points[indices], counts, times, radii, **labels)
 
 
 def densify(sketch: Sketch) -> Sketch:
