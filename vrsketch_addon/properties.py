@@ -14,7 +14,7 @@ from bpy.props import (
 )
 
 from vrsketch import Options
-from vrsketch.options import MAX_STEPS
+from vrsketch.options import FACE_RANGE, MAX_STEPS
 
 FORMAT_VERSION = 1
 
@@ -60,12 +60,19 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
         name="Faces",
         items=[
             ("DENSE", "Dense Triangles", "Keep all detail, for sculpting", 0),
-            ("BUDGET", "Face Budget", "Decimate to a number of triangles", 1),
-            ("QUADS", "Dense Quads", "Remesh with voxels", 2),
-            ("FLOW", "Quad Budget", "Remesh with QuadriFlow, which pauses Blender for some seconds", 3),
+            ("BUDGET", "Face Budget", "Make at most a number of triangles", 1),
+            ("QUADS", "Dense Quads", "Make small, even quads", 2),
+            ("FLOW", "Quad Budget", "Make at most a number of quads", 3),
         ],
     )
-    face_count: IntProperty(name="Count", description="Aim for this many faces", default=5000, min=100, max=200_000)
+    face_count: IntProperty(
+        name="Count",
+        description="Make at most this many faces, or the fewest that keep every part",
+        default=5000,
+        min=FACE_RANGE[0],
+        soft_max=20_000,
+        max=FACE_RANGE[1],
+    )
 
     def snapshot(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in VRSKETCH_Settings.__annotations__}
@@ -80,6 +87,8 @@ def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
         symmetry=None if settings["symmetry"] == "NONE" else settings["symmetry"].lower(),
         use_radius=settings["use_radius"],
         preview=preview or settings["detail"] == "DRAFT",
+        faces=settings["face_count"] if settings["topology"] in ("BUDGET", "FLOW") and not preview else None,
+        quads=settings["topology"] in ("QUADS", "FLOW") and not preview,
     )
 
 

@@ -9,6 +9,8 @@ from .errors import VRSketchError
 MAX_SEED = 2**63 - 1
 MAX_STEPS = 1000
 MAX_VARIATIONS = 100
+# A box has 12 triangles.
+FACE_RANGE = (12, 1_000_000)
 AXES = ("x", "y", "z")
 
 
@@ -23,6 +25,8 @@ class Options:
     symmetry: an axis along which the shape mirrors, about the middle of the sketch.
     use_radius: a part drawn as a single line is as thick as its stroke.
     preview: a quicker mesh, with a quarter of the faces.
+    faces: at most this many faces, or the fewest that keep every part. None keeps the dense mesh.
+    quads: quads in place of triangles.
     """
 
     seed: int = 0
@@ -32,9 +36,11 @@ class Options:
     symmetry: str | None = None
     use_radius: bool = False
     preview: bool = False
+    faces: int | None = None
+    quads: bool = False
 
     def __post_init__(self) -> None:
-        _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1))
+        _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1), faces=FACE_RANGE)
         if self.symmetry not in (None, *AXES):
             raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
 

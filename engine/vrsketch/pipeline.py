@@ -21,6 +21,7 @@ from .rules.completion import completed
 from .rules.finish.fidelity import followed
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
+from .rules.finish.topology import remeshed
 from .rules.repair.bounds import confine
 from .rules.repair.gaps import join_pieces
 from .rules.repair.outlines import mend_sheets
@@ -82,7 +83,8 @@ def make_meshes(
         mesh = _meshed(_as_asked(mended, dense, options), dense, options, rules)
         if rules.tidy:
             mesh = tidied(mesh, field, dense, options)
-        meshes.append(Mesh(times(frame.to_user(mesh.vertices), turn), mesh.faces))
+        mesh = remeshed(mesh, options)
+        meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices), turn)))
     return meshes
 
 

@@ -64,12 +64,12 @@ class MeshBuilder:
             data.attributes.new("sharp_edge", "BOOLEAN", "EDGE").data.foreach_set("value", self.mesh.sharp)
 
     def _add_faces(self, data: bpy.types.Mesh) -> None:
-        faces = self.mesh.faces
+        faces = self.mesh.polygons.astype(np.int32, copy=False)
         data.loops.add(faces.size)
         data.attributes[".corner_vert"].data.foreach_set("value", faces.ravel())
         data.attributes[".corner_edge"].data.foreach_set("value", self.mesh.face_edges)
         data.polygons.add(len(faces))
-        data.polygons.foreach_set("loop_start", np.arange(0, faces.size, 3, dtype=np.uint32))
+        data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.uint32))
         data.update()
 
 

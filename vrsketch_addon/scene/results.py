@@ -8,12 +8,10 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from vrsketch import VRSketchError
-from vrsketch.geometry.edges import SHARP_ANGLE
 
 from ..properties import FORMAT_VERSION
 from .buffers import read
 from .meshes import MeshBuilder
-from .remeshing import remesh
 from .targets import LAYER, Target
 
 
@@ -33,10 +31,6 @@ def place_result(context: Context, target: Target, builder: MeshBuilder, preview
         target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else sources[0].name if sources else "Sketch"
     )
     name = f"{part} Shape"
-    if not preview and target.settings["topology"] != "DENSE":
-        size = np.ptp(builder.bounds, axis=0).max()
-        data = remesh(context, data, size, target.settings["topology"], target.settings["face_count"])
-        data.set_sharp_from_angle(angle=SHARP_ANGLE)
 
     if obj:
         _swap_mesh(obj, data)

@@ -56,6 +56,8 @@ main.add_command(assembly)
 @click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
 @click.option("--use-radius", is_flag=True, help="A part drawn as a single line is as thick as its stroke.")
 @click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
+@click.option("--faces", type=int, help="At most this many faces, from 12 up, or the fewest that keep every part.")
+@click.option("--quads", is_flag=True, help="Quads in place of triangles, in OBJ and PLY files.")
 @model_option
 @device_option
 @up_option

@@ -1,5 +1,6 @@
 """Writing meshes."""
 
+from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
@@ -8,22 +9,24 @@ import numpy as np
 from ..errors import VRSketchError
 from ..geometry.arrays import Array, bounds
 from ..geometry.mesh import Mesh
-from .atomic import write_atomically
+from .atomic import write_together
 from .conventions import file_axes, known_suffix, naming
+from .glb_writer import glb_bytes
+from .obj_writer import obj_files
 
 # As a share of the shape's size. Rounding by more than this can merge the corners of the smallest faces.
 HARMLESS_ROUNDING = 1e-5
 # As a share of the shape's size. Rounding by more than this shows as steps in the surface.
 VISIBLE_ROUNDING = 1e-3
-# OBJ has a fixed number of decimals, which is chosen to resolve the shape's size to this many digits.
-OBJ_DIGITS = 7
 
 
 def write_mesh(mesh: Mesh, path: str | PathLike[str], up: str | None = None) -> None:
+    """An OBJ with materials gets a `.mtl` of the same name beside it."""
     path = Path(path)
     with naming(path):
         suffix = known_suffix(path, MESH_SUFFIXES)
-        write_atomically(path, _WRITERS[suffix](Mesh(mesh.vertices @ file_axes(suffix, up).T, mesh.faces)))
+        mesh = replace(mesh, vertices=mesh.vertices @ file_axes(suffix, up).T)
+        write_together(obj_files(mesh, path) if suffix == ".obj" else {path: _WRITERS[suffix](mesh)})
 
 
 def _rounding(vertices: Array) -> float:
@@ -38,20 +41,16 @@ def _ply(mesh: Mesh) -> bytes:
     from plyfile import PlyData, PlyElement
 
     number = "<f8" if _rounding(mesh.vertices) > HARMLESS_ROUNDING else "<f4"
-    vertices = np.rec.fromarrays(list(mesh.vertices.T), dtype=[(axis, number) for axis in "xyz"])
-    faces = np.zeros(len(mesh.faces), [("vertex_indices", "<i4", (3,))])
+    columns, kinds = list(mesh.vertices.T), [(axis, number) for axis in "xyz"]
+    if mesh.colors is not None:
+        columns, kinds = [*columns, *mesh.colors.T], [*kinds, *((name, "u1") for name in ("red", "green", "blue"))]
+    vertices, sides = np.rec.fromarrays(columns, dtype=kinds), mesh.polygons.shape[1]
+    faces = np.zeros(len(mesh.polygons), [("vertex_indices", "<i4", (sides,))])
     header = PlyData([PlyElement.describe(vertices, "vertex"), PlyElement.describe(faces, "face")], byte_order="<")
     # plyfile would write the faces one by one.
-    rows = np.rec.fromarrays([np.full(len(faces), 3), mesh.faces], dtype=[("count", "u1"), ("corners", "<i4", (3,))])
+    rows = np.zeros(len(faces), [("count", "u1"), ("corners", "<i4", (sides,))])
+    rows["count"], rows["corners"] = sides, mesh.polygons
     return f"{header.header}\n".encode() + vertices.tobytes() + rows.tobytes()
-
-
-def _obj(mesh: Mesh) -> bytes:
-    import trimesh
-
-    model = trimesh.Trimesh(mesh.vertices, mesh.faces, process=False)
-    decimals = max(1, OBJ_DIGITS - int(np.log10(model.extents.max())))
-    return trimesh.exchange.obj.export_obj(model, digits=decimals, header=None).encode()
 
 
 def _stl(mesh: Mesh) -> bytes:
@@ -68,17 +67,9 @@ def _stl(mesh: Mesh) -> bytes:
 
 
 def _glb(mesh: Mesh) -> bytes:
-    import trimesh
-
     # Vertices have single precision, but an object's position has double.
-    centre = mesh.vertices.mean(axis=0) if _rounding(mesh.vertices) > HARMLESS_ROUNDING else np.zeros(3)
-    scene = trimesh.Scene()
-    scene.add_geometry(
-        trimesh.Trimesh(mesh.vertices - centre, mesh.faces, process=False),
-        transform=trimesh.transformations.translation_matrix(centre),
-    )
-    return bytes(trimesh.exchange.gltf.export_glb(scene, include_normals=True))
+    return glb_bytes(mesh, mesh.vertices.mean(axis=0) if _rounding(mesh.vertices) > HARMLESS_ROUNDING else np.zeros(3))
 
 
-_WRITERS = {".ply": _ply, ".obj": _obj, ".stl": _stl, ".glb": _glb}
-MESH_SUFFIXES = tuple(_WRITERS)
+_WRITERS = {".ply": _ply, ".stl": _stl, ".glb": _glb}
+MESH_SUFFIXES = (".ply", ".obj", ".stl", ".glb")

@@ -36,3 +36,18 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
     edges = np.stack([start[first], end[first]], axis=1, dtype=np.int32)
     given = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
     return EdgedMesh(**given, edges=edges, face_edges=face_edges, sharp=cosines < np.cos(SHARP_ANGLE))
+
+
+def smooth_fans(mesh: EdgedMesh) -> Array:
+    """A number for each corner. Corners of one vertex share it unless sharp edges part them."""
+    # Imported here because Blender imports this module, and has no SciPy.
+    from .graphs import components
+
+    vertex, corner = mesh.polygons.ravel(), np.arange(mesh.polygons.size)
+    following = np.roll(corner.reshape(mesh.polygons.shape), -1, axis=1).ravel()
+    smooth = ~mesh.sharp[mesh.face_edges]
+    # Each corner is linked to the near ends of its two edges, which have numbers after those of the corners.
+    near_end = len(corner) + 2 * mesh.face_edges + (vertex != mesh.edges[mesh.face_edges, 0])
+    far_end = len(corner) + 2 * mesh.face_edges + (vertex == mesh.edges[mesh.face_edges, 0])
+    links = np.hstack([np.array([corner, near_end])[:, smooth], np.array([following, far_end])[:, smooth]])
+    return components(links[0], links[1], len(corner) + mesh.edges.size)[: len(corner)]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import KW_ONLY, dataclass
 
 import numpy as np
@@ -16,18 +17,39 @@ MAX_FACES = 20_000_000
 class Mesh:
     """`vertices` is (n, 3), with Z up. `faces` is (m, 3), anticlockwise when seen from outside.
 
-    A mesh of quads has them in `quads`, (m / 2, 4), and each as two triangles in `faces`.
+    A mesh of quads has them in `quads`, (m / 2, 4), and quad `i` as triangles `i` and `i + m / 2` in `faces`.
+    `uvs` has a (u, v) for each corner of each of the `polygons`, and `colors` three bytes of sRGB for each vertex.
+    `materials` has for each polygon an index into `material_names` and `material_colors` ("#rrggbb", or empty if its
+    colour varies). `layers` has for each polygon an index into `layer_names`.
+    All these are None unless generating made them.
     """
 
     vertices: Array
     faces: Array
     _: KW_ONLY
     quads: Array | None = None
+    uvs: Array | None = None
+    colors: Array | None = None
+    materials: Array | None = None
+    material_names: Array | None = None
+    material_colors: Array | None = None
+    layers: Array | None = None
+    layer_names: Array | None = None
 
     @property
     def polygons(self) -> Array:
         """The quads if there are any, and else the triangles."""
         return self.faces if self.quads is None else self.quads
+
+    def groups(self) -> Iterator[tuple[int, int, Array]]:
+        """Each layer and material that occur together, with their polygons. Where there are none, the index is 0."""
+        layers, materials = (
+            np.zeros(len(self.polygons), int) if v is None else v for v in (self.layers, self.materials)
+        )
+        keys = layers.astype(np.int64) << 32 | materials
+        order = np.argsort(keys, kind="stable")
+        for polygons in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
+            yield int(layers[polygons[0]]), int(materials[polygons[0]]), polygons
 
     def sample(self, spacing: float, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Random points of the surface, about `spacing` apart unless that takes more than `most`, and their normals."""

@@ -145,7 +145,7 @@ def test_lines_can_take_their_stroke_radius():
 
 
 @pytest.mark.parametrize(
-    ("topology", "corners", "most"), [("BUDGET", 3, 1000), ("QUADS", 4, 60_000), ("FLOW", 4, 1400)]
+    ("topology", "corners", "most"), [("BUDGET", 3, 1000), ("QUADS", 4, 60_000), ("FLOW", 4, 1000)]
 )
 def test_topologies(topology, corners, most):
     pencil(BOX)
