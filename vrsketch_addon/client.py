@@ -21,18 +21,27 @@ if TYPE_CHECKING:
 START_SECONDS = 300
 JOB_SECONDS = 60
 
+_told: set[str] = set()
+
 
 @dataclass(eq=False)
 class Job:
-    """A sketch gives a mesh, and a mesh a sketch. With a `parts_seed`, either gives parts."""
+    """A sketch gives a mesh, and a mesh a sketch. With a `parts_seed`, either gives parts.
+
+    With `apart`, a sketch gives a list with a mesh for each of its objects, and `strokes` has the indices of each
+    one's strokes. `notes` are for the user, such as which strokes were left out.
+    """
 
     given: Sketch | Mesh
     settings: Options | Style = field(default_factory=Options)
     parts_seed: int | None = None
+    apart: bool = False
     stage: str = "Starting the engine"
     done: float = 0.0
     result: Any = None
     error: str | None = None
+    strokes: list[list[int]] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
 
     @property
     def ended(self) -> bool:
@@ -96,6 +105,13 @@ class Worker:
         elif self.jobs and time.monotonic() - self.last_heard > (JOB_SECONDS if self.device else START_SECONDS):
             self.stop("The engine stopped answering. Try again, and it will restart")
 
+    def take_notice(self) -> str | None:
+        """Why the GPU is not used, unless the user has been told that since Blender started."""
+        if self.notice is None or self.notice in _told:
+            return None
+        _told.add(self.notice)
+        return self.notice
+
     def stop(self, reason: str) -> None:
         if self.failure:
             return
@@ -112,10 +128,9 @@ class Worker:
         from vrsketch.worker.protocol import REQUEST, store
 
         assert self.process.stdin
-        store(job.given, self._folder / REQUEST)
-        self.process.stdin.write(
-            json.dumps({"settings": asdict(job.settings), "parts_seed": job.parts_seed}).encode() + b"\n"
-        )
+        store([job.given], self._folder / REQUEST)
+        request = {"settings": asdict(job.settings), "parts_seed": job.parts_seed, "apart": job.apart}
+        self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self._running, self.last_heard = job, time.monotonic()
 
     def _receive(self, message: dict[str, Any]) -> None:
@@ -128,8 +143,12 @@ class Worker:
             self.stop(message["fatal"])
         elif job and "stage" in message:
             job.stage, job.done = message["stage"], message["done"]
+        elif job and ("notes" in message or "strokes" in message):
+            job.notes, job.strokes = message.get("notes", job.notes), message.get("strokes", job.strokes)
         elif job and ("error" in message or "finished" in message):
             job.error = message.get("error")
-            job.result = None if job.error else fetch(self._folder / RESULT)
+            if not job.error:
+                results = fetch(self._folder / RESULT)
+                job.result = results if job.strokes else results[0]
             self.jobs.popleft()
             self._running = None

@@ -10,7 +10,7 @@ from .models.base import Model, Progress, quietly
 from .models.device import choose_device
 from .models.load import find_model, load_model
 from .options import Options
-from .pipeline import make_meshes
+from .pipeline import MadeObject, make_objects, one_mesh_a_seed
 
 
 @dataclass
@@ -34,11 +34,20 @@ class Engine:
     def variations(
         self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
     ) -> list[Mesh]:
+        """A mesh of all objects for each seed. `notify` is told of strokes that were left out."""
+        objects, notes = self.objects(sketch, options, seeds, progress)
+        for note in notes:
+            self.notify(note)
+        return one_mesh_a_seed(objects)
+
+    def objects(
+        self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
+    ) -> tuple[list[MadeObject], list[str]]:
         try:
-            return make_meshes(self.loaded(), sketch, options, seeds, progress)
+            return make_objects(self.loaded(), sketch, options, seeds, progress)
         except RuntimeError as error:
             if self.device != "auto" or choose_device().type == "cpu":
                 raise
             self.device = "cpu"
             self.notify("The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
-            return self.variations(sketch, options, seeds, progress)
+            return self.objects(sketch, options, seeds, progress)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from .geometry.arrays import times
+from .geometry.arrays import Array, times
 from .geometry.field import FineField
 from .geometry.frame import UNFINISHED_REACH, Frame
 from .geometry.heading import sketch_turn
@@ -17,6 +17,9 @@ from .models.default.prompt import ink_of
 from .models.device import computing_in
 from .models.paper.sampler import PaperModel
 from .options import Options
+from .reading.leftovers import dots_note, missed_dots, with_missed_lines
+from .reading.objects import Scene, read_scene
+from .reading.twins import mirror_twins
 from .rules.completion import completed
 from .rules.finish.fidelity import followed
 from .rules.finish.thickness import apply_radii
@@ -46,19 +49,49 @@ RAW = Rules(repair=False, tidy=False)
 BARE = Rules(prepare=False, repair=False, tidy=False)
 
 
-def make_meshes(
+@dataclass(frozen=True)
+class MadeObject:
+    """One object of a drawing: the indices of its strokes, and its mesh for each seed."""
+
+    strokes: Array
+    meshes: list[Mesh]
+
+
+def make_objects(
     model: Model,
     sketch: Sketch,
     options: Options,
     seeds: Sequence[int],
     progress: Progress = quietly,
     rules: Rules = Rules(),
-) -> list[Mesh]:
-    """A mesh for each of `seeds`, which take the place of the options' own."""
+) -> tuple[list[MadeObject], list[str]]:
+    """The drawing's objects, each made on its own grid, and what to tell the user. `seeds` replace the options'."""
     rules = BARE if isinstance(model, PaperModel) else rules
 
     progress("Reading strokes", 0)
-    sketch = sketch.checked()
+    scene = read_scene(sketch.checked()) if rules.prepare else Scene.undivided(sketch.checked())
+    drawings = [sketch.take(strokes) for strokes in scene.objects]
+    twins = {} if options.mirror_axis is None else mirror_twins(drawings, options.mirror_axis)
+
+    made: list[MadeObject] = []
+    left_out = [scene.dots]
+    for index, (strokes, drawing) in enumerate(zip(scene.objects, drawings, strict=True)):
+        twin = twins.get(index)
+        if twin and twin.index < index:
+            meshes = [mesh.image(twin.axis, twin.plane) for mesh in made[twin.index].meshes]
+        else:
+            own = replace(options, symmetry=None) if twin else options
+            meshes, dots = _shapes(model, drawing, own, seeds, _share(progress, index, len(drawings)), rules)
+            left_out.append(strokes[dots[dots < len(strokes)]])
+        made.append(MadeObject(strokes, meshes))
+    dots = np.unique(np.concatenate(left_out))
+    return made, [dots_note(sketch, dots)] if len(dots) else []
+
+
+def _shapes(
+    model: Model, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress, rules: Rules
+) -> tuple[list[Mesh], Array]:
+    """One object's mesh for each seed, and the indices of the dots that some mesh does not show."""
     turn = sketch_turn(sketch) if rules.prepare and not options.symmetry else np.eye(3)
     points = times(sketch.points, turn.T)
     frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
@@ -75,21 +108,42 @@ def make_meshes(
         fields = model.fields(sketch, options, seeds, progress)
 
     progress("Meshing", 0.8)
-    dense, meshes = densify(sketch), []
+    dense, meshes, dots = densify(sketch), [], []
     for seed, field in zip(seeds, fields, strict=True):
         if rules.repair:
             field = _corrected(field, sketch, replace(options, seed=seed))
-        mended = _mended(field, dense, options) if rules.repair else field
+        mended = with_missed_lines(_mended(field, dense, options), dense) if rules.repair else field
         mesh = _meshed(_as_asked(mended, dense, options), dense, options, rules)
+        dots.append(missed_dots(mesh, mended, dense))
         if rules.tidy:
             mesh = tidied(mesh, field, dense, options)
         mesh = remeshed(mesh, options)
         meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices), turn)))
-    return meshes
+    return meshes, np.concatenate(dots)
+
+
+def one_mesh_a_seed(objects: list[MadeObject]) -> list[Mesh]:
+    return [Mesh.join(meshes) for meshes in zip(*(made.meshes for made in objects), strict=True)]
+
+
+def make_meshes(
+    model: Model,
+    sketch: Sketch,
+    options: Options,
+    seeds: Sequence[int],
+    progress: Progress = quietly,
+    rules: Rules = Rules(),
+) -> list[Mesh]:
+    """For timing and scoring, where there is no user to tell anything."""
+    return one_mesh_a_seed(make_objects(model, sketch, options, seeds, progress, rules)[0])
 
 
 def make_mesh(model: Model, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
     return make_meshes(model, sketch, options, [options.seed], progress)[0]
+
+
+def _share(progress: Progress, index: int, count: int) -> Progress:
+    return lambda stage, done: progress(stage, (index + done) / count)
 
 
 def _corrected(field: FineField, sketch: Sketch, options: Options) -> FineField:

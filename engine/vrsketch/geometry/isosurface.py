@@ -18,6 +18,8 @@ from .sketch import Sketch
 # In the model's units: a piece stays if this length of stroke runs within reach of it.
 STROKE_REACH = 0.05
 LEAST_STROKE = 0.2
+# A stroke no longer than this is a dot, which asks for no piece of its own.
+DOT_LENGTH = 0.04
 
 
 def extract_surface(field: Array, origin: Array, cell: float) -> Mesh:
@@ -51,9 +53,9 @@ class Pieces:
         a, b, c = mesh.vertices[mesh.faces.T]
         return cls(mesh, piece, np.bincount(piece[mesh.faces[:, 0]], np.einsum("ij,ij->i", a, np.cross(b, c)), count))
 
-    def touching(self, points: Array) -> tuple[Array, Array]:
-        """The indices of the points that are within reach of a solid piece, and their nearest vertices."""
-        solid = np.flatnonzero(self.volume[self.of_vertex] > 0)
+    def touching(self, points: Array, among: Array | None = None) -> tuple[Array, Array]:
+        """The indices of the points within reach of a solid piece, or one of a mask, and their nearest vertices."""
+        solid = np.flatnonzero((self.volume > 0 if among is None else among)[self.of_vertex])
         tree = KDTree(self.mesh.vertices[solid], balanced_tree=False, compact_nodes=False)
         distance, nearest = tree.query(points, distance_upper_bound=STROKE_REACH)
         near = np.flatnonzero(np.isfinite(distance))
@@ -67,6 +69,10 @@ class Pieces:
             kept |= (
                 np.bincount(self.of_vertex[vertex], np.linalg.norm(dense.steps[near], axis=1), len(kept)) > LEAST_STROKE
             )
+            # However small, a piece stays if a line would be lost without it.
+            is_shown = np.bincount(dense.owners[self.touching(dense.points, kept)[0]], minlength=len(dense))
+            is_lost = (2 * is_shown < dense.counts) & (dense.lengths > DOT_LENGTH)
+            kept[self.of_vertex[vertex[is_lost[dense.owners[near]]]]] = True
         return np.asarray(kept)
 
     def without_debris(self, dense: Sketch) -> Mesh:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import KW_ONLY, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, replace
 
 import numpy as np
 
 from ..errors import VRSketchError
-from .arrays import Array, unit
+from .arrays import Array, mirrored, unit
 
 MAX_FACES = 20_000_000
 
@@ -50,6 +50,24 @@ class Mesh:
         order = np.argsort(keys, kind="stable")
         for polygons in np.split(order, np.flatnonzero(np.diff(keys[order])) + 1):
             yield int(layers[polygons[0]]), int(materials[polygons[0]]), polygons
+
+    @classmethod
+    def join(cls, meshes: Sequence[Mesh]) -> Mesh:
+        """All the meshes as one, without merging any vertices."""
+        if len(meshes) == 1:
+            return meshes[0]
+        firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])]).tolist()
+        vertices = np.concatenate([mesh.vertices for mesh in meshes])
+        if any(mesh.quads is None for mesh in meshes):
+            return cls(vertices, np.concatenate([m.faces + first for m, first in zip(meshes, firsts, strict=True)]))
+        halves = [m.faces.reshape(2, -1, 3) + first for m, first in zip(meshes, firsts, strict=True)]
+        quads = np.concatenate([m.polygons + first for m, first in zip(meshes, firsts, strict=True)])
+        return cls(vertices, np.concatenate(halves, axis=1).reshape(-1, 3), quads=quads)
+
+    def image(self, axis: int, plane: float) -> Mesh:
+        """The mesh mirrored across an axis, with its faces still outward."""
+        quads = None if self.quads is None else self.quads[:, ::-1]
+        return replace(self, vertices=mirrored(self.vertices, axis, plane), faces=self.faces[:, ::-1], quads=quads)
 
     def sample(self, spacing: float, most: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Random points of the surface, about `spacing` apart unless that takes more than `most`, and their normals."""

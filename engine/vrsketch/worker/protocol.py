@@ -4,6 +4,7 @@ Requests go to the worker's standard input and replies come from its standard ou
 through files in a private folder, so that neither side ever waits on a full pipe.
 """
 
+from collections.abc import Sequence
 from dataclasses import fields
 from pathlib import Path
 from typing import Any
@@ -19,17 +20,24 @@ REQUEST, RESULT = "request", "result"
 _KINDS = (Sketch, Mesh, EdgedMesh, Parts)
 
 
-def store(value: Sketch | Mesh | Parts, path: Path) -> None:
+def store(values: Sequence[Sketch | Mesh | Parts], path: Path) -> None:
     """One array after another. An `.npz` would take the host twice as long to read, for its checksums."""
-    arrays = {field.name: array for field in fields(value) if (array := getattr(value, field.name)) is not None}
     with path.open("wb") as file:
-        for array in (_KINDS.index(type(value)), list(arrays), *arrays.values()):
-            np.save(file, np.asarray(array))
+        np.save(file, [_KINDS.index(type(value)) for value in values])
+        for value in values:
+            arrays = {field.name: array for field in fields(value) if (array := getattr(value, field.name)) is not None}
+            for array in (list(arrays), *arrays.values()):
+                np.save(file, np.asarray(array))
 
 
-def fetch(path: Path) -> Any:
+def fetch(path: Path) -> list[Any]:
     """Load what `store` wrote, and delete the file."""
+    values = []
     with path.open("rb") as file:
-        kind, arrays = _KINDS[np.load(file)], {str(name): np.load(file) for name in np.load(file)}
+        for kind in np.load(file):
+            arrays = {str(name): np.load(file) for name in np.load(file)}
+            values.append(
+                _KINDS[kind](**{name: array if array.ndim else array.item() for name, array in arrays.items()})
+            )
     path.unlink()
-    return kind(**{name: array if array.ndim else array.item() for name, array in arrays.items()})
+    return values

@@ -16,6 +16,7 @@ from ..geometry.mesh import Mesh
 from ..geometry.sketch import Sketch
 from ..models.device import keep_freed_memory
 from ..options import Options, Style
+from ..pipeline import one_mesh_a_seed
 from ..synthesis.sketcher import draw_mesh
 from .protocol import REQUEST, RESULT, fetch, store
 
@@ -34,17 +35,26 @@ def _warm_up(engine: Engine) -> None:
 
 
 def _handle(
-    engine: Engine, given: Sketch | Mesh, settings: dict[str, Any], parts_seed: int | None
-) -> Sketch | Mesh | Parts:
+    engine: Engine, given: Sketch | Mesh, settings: dict[str, Any], parts_seed: int | None, apart: bool
+) -> list[Sketch | Mesh | Parts]:
+    """One result, or with `apart` a mesh for each object of a sketch."""
     if isinstance(given, Sketch):
-        given = engine.generate(given, Options(**settings), lambda stage, done: reply(stage=stage, done=done))
+        options = Options(**settings)
+        objects, notes = engine.objects(
+            given, options, [options.seed], lambda stage, done: reply(stage=stage, done=done)
+        )
+        reply(notes=notes)
+        if apart and parts_seed is None:
+            reply(strokes=[made.strokes.tolist() for made in objects])
+            return [with_edges(made.meshes[0]) for made in objects]
+        (given,) = one_mesh_a_seed(objects)
         if parts_seed is None:
-            return with_edges(given)
+            return [with_edges(given)]
     if parts_seed is not None:
         reply(stage="Finding parts", done=0.85)
-        return find_parts(given, parts_seed)
+        return [find_parts(given, parts_seed)]
     reply(stage="Tracing", done=0.3)
-    return draw_mesh(given, Style(**settings))
+    return [draw_mesh(given, Style(**settings))]
 
 
 def serve(folder: Path, model: str | None, device: str) -> None:
@@ -59,7 +69,7 @@ def serve(folder: Path, model: str | None, device: str) -> None:
         return
     for line in sys.stdin:
         try:
-            store(_handle(engine, fetch(folder / REQUEST), **json.loads(line)), folder / RESULT)
+            store(_handle(engine, fetch(folder / REQUEST)[0], **json.loads(line)), folder / RESULT)
             reply(finished=True)
         except VRSketchError as error:
             reply(error=str(error))

@@ -1,0 +1,68 @@
+"""Strokes that a shape does not show. Lines are added to it as rods, and the user is told of dots."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import ndimage
+from scipy.spatial import KDTree
+
+from ..geometry.arrays import Array
+from ..geometry.field import FineField, balls
+from ..geometry.isosurface import DOT_LENGTH, STROKE_REACH
+from ..geometry.mesh import Mesh
+from ..geometry.sketch import Sketch
+
+# A stroke is left over if this share of it, or this length in the model's units, is away from the solid.
+MISSED_SHARE = 0.5
+MISSED_LENGTH = 0.3
+# In cells. Thinner rods break up in a preview, which has every other node.
+ROD_RADIUS = 1.3
+# A rod goes on for this many points beyond what was missed, which takes it into the solid that it leaves.
+OVERLAP_POINTS = 8
+# A message names no more strokes than this.
+MOST_NAMED = 5
+
+
+def with_missed_lines(field: FineField, dense: Sketch) -> FineField:
+    """The field, with a rod along each line that no solid comes near."""
+    missed = ~_is_near_solid(field, dense.points)
+    length = np.bincount(dense.owners, missed) / dense.counts * dense.lengths
+    is_left = (length > np.minimum(MISSED_SHARE * dense.lengths, MISSED_LENGTH)) & (dense.lengths > DOT_LENGTH)
+    if not is_left.any():
+        return field
+    # Strokes are spaced out on this line, so that an overlap stays within its own stroke.
+    place = np.arange(len(missed)) + dense.owners * OVERLAP_POINTS
+    line = np.bincount(place, missed & is_left[dense.owners]) > 0
+    rods = dense.points[ndimage.binary_dilation(line, iterations=OVERLAP_POINTS)[place]]
+    return replace(field, values=np.minimum(field.values, balls(field, rods, ROD_RADIUS * field.cell)))
+
+
+def _is_near_solid(field: FineField, points: Array) -> Array:
+    """Within two to four cells. Blocks of two cells make that eight times less work."""
+    solid = np.pad(field.values < 0, [(0, side % 2) for side in field.values.shape])
+    solid = solid[::2] | solid[1::2]
+    solid = solid[:, ::2] | solid[:, 1::2]
+    near = ndimage.maximum_filter(solid[..., ::2] | solid[..., 1::2], 3)
+    blocks = ((points - field.origin) / field.cell + 0.5) // 2
+    return np.asarray(near[tuple(blocks.astype(int).clip(0, np.array(near.shape) - 1).T)])
+
+
+def missed_dots(mesh: Mesh, field: FineField, dense: Sketch) -> Array:
+    """The indices of the dots that lie neither in the shape nor on it."""
+    dots = np.flatnonzero(dense.lengths <= DOT_LENGTH)
+    if not len(dots):
+        return dots
+    points = dense.points[dense.starts[dots]]
+    gaps = KDTree(mesh.vertices, balanced_tree=False).query(points, distance_upper_bound=STROKE_REACH)[0]
+    # A crumb that the model made of a dot is in the field but not in the mesh, and lies no deeper than this.
+    is_buried = field(points) < -0.9
+    return np.asarray(dots[np.isinf(gaps) & ~is_buried])
+
+
+def dots_note(sketch: Sketch, dots: Array) -> str:
+    """Tells the user which strokes, by their indices, were left out."""
+    place = "({:.4g}, {:.4g}, {:.4g})".format(*sketch.points[sketch.starts[dots[0]]])
+    if len(dots) == 1:
+        return f"stroke {dots[0] + 1}, a stray dot at {place}, was left out"
+    numbers = ", ".join(str(dot + 1) for dot in dots[:MOST_NAMED]) + ", ..." * (len(dots) > MOST_NAMED)
+    return f"{len(dots):,} stray dots were left out: strokes {numbers}. The first is at {place}"
