@@ -2,6 +2,7 @@
 """Build the Blender extension as one zip in dist/. With no options: this platform, this Python, CPU PyTorch inside."""
 
 import argparse
+import json
 import platform
 import subprocess
 import sys
@@ -24,6 +25,8 @@ PLATFORMS = {
 # What the worker imports, then what PyTorch does. pip would choose PyTorch's own by this machine, not by the target.
 PACKAGES = ["numpy", "safetensors", "scikit-image", "scipy"]
 PACKAGES += ["filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy", "typing-extensions"]
+# Blender's own Python reads SVG and PLY sketches with these. Both are pure Python, and later plyfiles need NumPy 2.
+READERS = ["plyfile==1.1.3", "svgelements==1.9.6"]
 UNUSED = ("bin/", "torch/include/", "torch/share/", "torch/test/")
 PIP = [sys.executable, "-m", "pip"]
 
@@ -36,6 +39,12 @@ def this_platform() -> str:
 def engine_wheel(folder: Path) -> Path:
     subprocess.run([*PIP, "wheel", "-qq", "--no-deps", "--wheel-dir", str(folder), str(ROOT)], check=True)
     return next(folder.glob("*.whl"))
+
+
+def reader_wheels(folder: Path) -> list[Path]:
+    download = [*PIP, "download", "-qq", "--no-deps", "--only-binary=:all:", "--dest", str(folder)]
+    subprocess.run([*download, *READERS], check=True)
+    return sorted(folder.glob("*.whl"))
 
 
 def worker_packages(folder: Path, target: str, python: str, cuda: bool) -> Iterator[Path]:
@@ -72,9 +81,11 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
         with zipfile.ZipFile(
             work / "zip", "w", zipfile.ZIP_DEFLATED, compresslevel=3, strict_timestamps=False
         ) as archive:
-            wheel = engine_wheel(work)
-            archive.write(wheel, f"wheels/{wheel.name}")
-            added = f'wheels = ["./wheels/{wheel.name}"]' + ("" if torch == "none" else f'\nplatforms = ["{target}"]')
+            wheels = [engine_wheel(work), *reader_wheels(work / "readers")]
+            for wheel in wheels:
+                archive.write(wheel, f"wheels/{wheel.name}")
+            names = json.dumps([f"./wheels/{wheel.name}" for wheel in wheels])
+            added = f"wheels = {names}" + ("" if torch == "none" else f'\nplatforms = ["{target}"]')
             archive.writestr(
                 "blender_manifest.toml", manifest.replace("# build.py adds `wheels` and `platforms`.", added)
             )

@@ -35,7 +35,7 @@ def test_zip_without_pytorch_in_newest_blender(light_zip, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["light_zip", "full_zip"])
-def test_zip_is_valid_and_shares_only_the_engine(name, request):
+def test_zip_is_valid_and_shares_only_the_engine_and_its_readers(name, request):
     archive = request.getfixturevalue(name)
     scripts = next(prepare("blender-4.5").parents[1].glob("lib/*/site-packages/bpy/4.5/scripts"))
     validator = [sys.executable, scripts / "addons_core/bl_pkg/cli/blender_ext.py", "validate", archive]
@@ -43,4 +43,8 @@ def test_zip_is_valid_and_shares_only_the_engine(name, request):
     manifest = tomllib.loads(zipfile.ZipFile(archive).read("blender_manifest.toml").decode())
     assert max(map(len, zipfile.ZipFile(archive).namelist())) < 140, "Windows needs room for its own folders"
     assert manifest["version"] == vrsketch.__version__
-    assert manifest["wheels"] == [f"./wheels/vrsketch-{vrsketch.__version__}-py3-none-any.whl"]
+    assert manifest["wheels"] == [
+        f"./wheels/vrsketch-{vrsketch.__version__}-py3-none-any.whl",
+        "./wheels/plyfile-1.1.3-py3-none-any.whl",
+        "./wheels/svgelements-1.9.6-py2.py3-none-any.whl",
+    ]

@@ -67,6 +67,7 @@ def test_gradients_reach_every_block_and_its_mirror_image():
         ("a = Cuboid(1, 1, 1)", "line 1: .*bbox"),
         (FLAT + "attach(a, b, 0, 0, 0, 0, 0, 0)", "line 3: 'b' has not"),
         (FLAT + "reflect(bbox, X)", "line 3: bbox cannot"),
+        (FLAT + "reflect(a, X); reflect(a, Z)", "line 3: 'reflect.a, Z.' follows"),
         (FLAT + "reflect(a, W)", "line 3: .*X, Y, Z"),
         (FLAT + "a = Cuboid(1, 1, 1)", "line 3: .*already"),
         (FLAT + "b = Cuboid(1, nan, 1)", "line 3: numbers"),
@@ -75,7 +76,7 @@ def test_gradients_reach_every_block_and_its_mirror_image():
         ("Assembly a {\n" + FLAT + "}", "nesting"),
         ("Assembly b {\n" + FLAT, "without a '}'"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_errors_give_the_line(text, words):
     with pytest.raises(VRSketchError, match=words):

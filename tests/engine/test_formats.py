@@ -11,7 +11,7 @@ import trimesh
 
 from geometry import ours, random_sketch
 from vrsketch import VRSketchError, read_mesh, read_sketch, write_mesh, write_sketch
-from vrsketch.formats import sketches, tilt
+from vrsketch.formats import archives, sketches
 
 TEXT_SUFFIXES = pytest.mark.parametrize("suffix", [".curves", ".json", ".obj"])
 
@@ -68,9 +68,9 @@ def test_axes(tmp_path):
 
 def test_tilt(tmp_path, monkeypatch):
     sketch = read_sketch(write_tilt(tmp_path / "a.tilt"), up="z")
-    assert sketch.points.tolist() == [[1, 3, 2], [4, 6, 5]] and sketch.times.tolist() == [0.5, 1.5]
-    np.testing.assert_allclose(sketch.radii, [0.2, 0.1])
-    monkeypatch.setattr(tilt, "MAX_UNZIPPED_BYTES", 50)
+    np.testing.assert_allclose(sketch.points, [[0.1, 0.3, 0.2], [0.4, 0.6, 0.5]])
+    np.testing.assert_allclose([sketch.times, sketch.radii], [[0.5, 1.5], [0.02, 0.01]])
+    monkeypatch.setattr(archives, "MAX_UNZIPPED_BYTES", 50)
     with pytest.raises(VRSketchError, match="unzip to more"):
         read_sketch(tmp_path / "a.tilt")
 
@@ -112,7 +112,7 @@ def test_an_oversized_file_is_refused_unread(tmp_path):
         read_sketch(tmp_path / "a.curves")
 
 
-@pytest.mark.parametrize("suffix", sketches.READABLE_SKETCHES)
+@pytest.mark.parametrize("suffix", [*sketches.WRITABLE_SKETCHES, ".tilt"])
 def test_damaged_files_give_a_sketch_or_our_error(suffix, tmp_path):
     path, rng = tmp_path / f"a{suffix}", np.random.default_rng(0)
     write_tilt(path) if suffix == ".tilt" else write_sketch(random_sketch(3), path)

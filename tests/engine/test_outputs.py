@@ -8,7 +8,7 @@ import trimesh
 
 from geometry import EXAMPLES, ours, solid
 from vrsketch import VRSketchError, read_mesh, write_mesh
-from vrsketch.cli.batch import convert_files
+from vrsketch.cli.batch import convert_files, write_variations
 
 PROGRAM = "bbox = Cuboid(2, 1, 1, True)\na = Cuboid({}, 1, 1, True)\nattach(a, bbox, 0.5, 0, 0.5, 0.5, 0, 0.5)\n"
 
@@ -73,6 +73,18 @@ def test_an_unforeseen_failure_costs_only_its_own_file(tmp_path, capsys):
     with pytest.raises(SystemExit):
         convert_files([tmp_path / "0.in", tmp_path / "2.in"], tmp_path, [".txt"], ".txt", convert)
     assert (tmp_path / "2.txt").read_text() == "0.5" and "0.in: ZeroDivisionError" in capsys.readouterr().err
+
+
+def test_a_seed_that_fails_costs_only_its_own_file(tmp_path, capsys):
+    def make(seeds):
+        if 2 in seeds:
+            raise VRSketchError("no shape")
+        return [ours(trimesh.creation.box((seed, 1, 1))) for seed in seeds]
+
+    with pytest.raises(SystemExit):
+        write_variations(make, [1, 2, 3], [tmp_path / f"a-{seed}.ply" for seed in (1, 2, 3)], None)
+    assert [solid(read_mesh(path)).volume for path in sorted(tmp_path.iterdir())] == pytest.approx([1, 3])
+    assert "a-2.ply: no shape" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("suffix", "distance"), [(".ply", 5e6), (".obj", 5e6), (".glb", 5e6), (".stl", 5e3)])

@@ -30,7 +30,7 @@ class VRSKETCH_OT_import_sketch(WithUpAxis, Operator, ImportHelper):
     bl_label = "Import Sketch"
     bl_options = {"UNDO"}
 
-    filter_glob: StringProperty(default="*.curves;*.json;*.obj;*.tilt", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.curves;*.json;*.obj;*.tilt;*.latk;*.svg;*.ply", options={"HIDDEN"})
     directory: StringProperty(subtype="DIR_PATH", options={"HIDDEN", "SKIP_SAVE"})
     files: CollectionProperty(type=OperatorFileListElement, options={"HIDDEN", "SKIP_SAVE"})
 
@@ -83,7 +83,7 @@ class VRSKETCH_OT_export_sketch(WithUpAxis, Operator, ExportHelper):
 class VRSKETCH_FH_sketch(FileHandler):
     bl_label = "3D Sketch"
     bl_import_operator = VRSKETCH_OT_import_sketch.bl_idname
-    bl_file_extensions = ".curves;.json;.obj;.tilt"
+    bl_file_extensions = ".curves;.json;.obj;.tilt;.latk;.svg;.ply"
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
@@ -91,7 +91,9 @@ class VRSKETCH_FH_sketch(FileHandler):
 
 
 def _import_item(menu: Menu, context: Context) -> None:
-    menu.layout.operator(VRSKETCH_OT_import_sketch.bl_idname, text="3D Sketch (.curves/.json/.obj/.tilt)")
+    menu.layout.operator(
+        VRSKETCH_OT_import_sketch.bl_idname, text="3D Sketch (.curves/.json/.obj/.tilt/.latk/.svg/.ply)"
+    )
 
 
 def _export_item(menu: Menu, context: Context) -> None:

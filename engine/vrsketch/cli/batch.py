@@ -8,8 +8,10 @@ from pathlib import Path
 from tqdm import tqdm
 
 from ..errors import VRSketchError
+from ..formats import write_mesh
 from ..formats.atomic import sparing_user_files
 from ..formats.conventions import naming
+from ..geometry.mesh import Mesh
 
 # Such as .fbx, .3mf or .x3d, but not the ends of folders such as run-0.5 or results.v2.
 _FILE_EXTENSION = re.compile(r"\.(?!v\d+$)(?=.*[a-z])[a-z\d]{1,6}", re.IGNORECASE)
@@ -52,6 +54,25 @@ def convert_files(
 
     with sparing_user_files(out if is_file else None):
         for_each(tqdm(sources, unit="file", disable=len(sources) == 1), convert_one)
+
+
+def write_variations(
+    make: Callable[[Sequence[int]], list[Mesh]], seeds: Sequence[int], targets: Sequence[Path], up: str | None
+) -> None:
+    """Seeds are quicker together. If that fails each is made alone, so that one seed does not cost the others."""
+    try:
+        together = make(seeds)
+    except VRSketchError:
+        if len(seeds) == 1:
+            raise
+        together = []
+
+    def write(target: Path) -> None:
+        index = targets.index(target)
+        with naming(target):
+            write_mesh(together[index] if together else make([seeds[index]])[0], target, up)
+
+    for_each(targets, write)
 
 
 def for_each(paths: Iterable[Path], act: Callable[[Path], None]) -> None:

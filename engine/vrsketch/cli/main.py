@@ -15,13 +15,12 @@ from ..formats import (
     read_mesh,
     read_sketch,
     read_sketch_or_mesh,
-    write_mesh,
     write_sketch,
 )
 from ..geometry.mesh import Mesh
 from ..options import AXES, Options, Style, checked_seeds
 from .assembly import assembly, out_option, write_each
-from .batch import convert_files
+from .batch import convert_files, write_variations
 from .options import PATH, SEED, Commands, device_option, format_option, up_option
 
 if TYPE_CHECKING:
@@ -71,14 +70,14 @@ def generate(
     up: str | None,
     **choices: Any,
 ) -> None:
-    """Make a mesh from each sketch (.curves, .json, .obj or .tilt)."""
+    """Make a mesh from each sketch (.curves, .json, .obj, .tilt, .latk, .svg, .ply, .glb, .gltf or .stl)."""
     options = Options(**choices)
     seeds = checked_seeds(range(options.seed, options.seed + (1 if variations is None else variations)))
     engine = _start(model, device)
 
     def convert(source: Path, *targets: Path) -> None:
-        for mesh, target in zip(engine.variations(read_sketch(source, up), options, seeds), targets, strict=True):
-            write_mesh(mesh, target, up)
+        strokes = read_sketch(source, up)
+        write_variations(lambda some: engine.variations(strokes, options, some), seeds, targets, up)
 
     tags = [f"-{seed}" if variations else "" for seed in seeds]
     convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert, tags=tags)
@@ -94,7 +93,7 @@ def generate(
 @click.option("--hatching", default=Style.hatching, help="The number of patches of parallel lines.")
 @up_option
 def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **choices: Any) -> None:
-    """Draw a sketch of each mesh (.obj, .ply, .stl, .glb or .off)."""
+    """Draw a sketch of each mesh (.obj, .ply, .stl, .glb, .gltf or .off)."""
     style = Style(**choices)
     from ..synthesis.sketcher import draw_mesh
 

@@ -8,9 +8,16 @@ import numpy as np
 
 from ..errors import VRSketchError
 from ..geometry.arrays import Array
+from ..geometry.mesh import MAX_FACES
+from ..geometry.sketch import MAX_POINTS
 
+# Room for the most faces allowed, in a binary format.
+MAX_MESH_BYTES = 2**30
 Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, -1, 0]])
-_FIXED = {".glb": Y_UP, ".tilt": np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])}
+# Unity's axes, which VR drawing programs keep.
+LEFT_HANDED_Y_UP = np.array([[1, 0, 0], [0, 0, 1], [0, 1, 0]])
+# These formats define their axes, so the user's choice does not apply.
+_FIXED = {".glb": Y_UP, ".gltf": Y_UP, ".tilt": LEFT_HANDED_Y_UP, ".latk": LEFT_HANDED_Y_UP, ".svg": np.eye(3)}
 
 
 def file_axes(suffix: str, up: str | None) -> Array:
@@ -30,6 +37,17 @@ def known_suffix(path: Path, known: Collection[str]) -> str:
 def check_size(path: Path, limit: int) -> None:
     if path.stat().st_size > limit:
         raise VRSketchError(f"the file is larger than the limit of {limit // 2**20} MB")
+
+
+def check_point_count(count: int) -> None:
+    """For readers, which can often tell before they have done the work."""
+    if count > MAX_POINTS:
+        raise VRSketchError(f"the sketch has more than the limit of {MAX_POINTS:,} points")
+
+
+def check_face_count(count: int) -> None:
+    if count > MAX_FACES:
+        raise VRSketchError(f"the mesh has more than the limit of {MAX_FACES:,} faces")
 
 
 @contextmanager

@@ -1,17 +1,48 @@
 """Reading and writing sketches, by the file's extension."""
 
+from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
 
+from ..errors import VRSketchError
+from ..geometry.arrays import Array
 from ..geometry.sketch import Sketch
-from . import sketch_json, sketch_text, tilt
+from . import curves, latk, obj, sketch_json, svg, tilt
 from .atomic import write_atomically
 from .conventions import check_size, file_axes, known_suffix, naming
+from .meshes import read_contents
+from .text import check_json_size, check_line_count, read_text
 
+# Room for the most points allowed, with times and radii, at full precision.
 MAX_BYTES = 256 * 2**20
-_PARSERS = {".curves": sketch_text.parse_curves, ".json": sketch_json.parse, ".obj": sketch_text.parse_obj}
-_PRINTERS = {".curves": sketch_text.print_curves, ".json": sketch_json.dump, ".obj": sketch_text.print_obj}
-READABLE_SKETCHES = (*_PARSERS, ".tilt")
+
+
+def _read_json(path: Path) -> Sketch:
+    text = read_text(path)
+    check_json_size(text)
+    return sketch_json.parse(text)
+
+
+def _read_obj(path: Path) -> Sketch:
+    text = read_text(path)
+    check_line_count(text)
+    return obj.parse(text).sketch()
+
+
+_READERS: dict[str, Callable[[Path], Sketch]] = {
+    ".curves": lambda path: curves.parse(read_text(path)),
+    ".json": _read_json,
+    ".obj": _read_obj,
+    ".tilt": tilt.read,
+    ".latk": latk.read,
+}
+_PRINTERS = {".curves": curves.dump, ".json": sketch_json.dump, ".obj": obj.dump}
+# The formats that are looked for in a folder of sketches.
+READABLE_SKETCHES = tuple(_READERS)
+# These usually hold a picture or a model, and are read as strokes only when one is named.
+_READERS[".svg"] = svg.read
+_READERS |= dict.fromkeys((".ply", ".glb", ".gltf", ".stl"), lambda path: read_contents(path).sketch())
+STROKE_SOURCES = tuple(_READERS)
 WRITABLE_SKETCHES = tuple(_PRINTERS)
 
 
@@ -19,10 +50,19 @@ def read_sketch(path: str | PathLike[str], up: str | None = None) -> Sketch:
     """`up` is "y" or "z", for files that do not follow their format's habit."""
     path = Path(path)
     with naming(path):
-        suffix = known_suffix(path, READABLE_SKETCHES)
+        suffix = known_suffix(path, STROKE_SOURCES)
         check_size(path, MAX_BYTES)
-        sketch = tilt.read(path) if suffix == ".tilt" else _PARSERS[suffix](path.read_text("utf-8-sig"))
-        return sketch.moved(sketch.checked().points @ file_axes(suffix, up))
+        if suffix == ".json" and latk.is_latk(path):
+            suffix = ".latk"
+        try:
+            sketch = _READERS[suffix](path)
+        except ModuleNotFoundError as error:
+            raise VRSketchError(f"reading it needs {error.name}, which is missing. Use the vrsketch command") from error
+        return upright_sketch(sketch, file_axes(suffix, up))
+
+
+def upright_sketch(sketch: Sketch, axes: Array) -> Sketch:
+    return sketch.moved(sketch.checked().points @ axes)
 
 
 def write_sketch(sketch: Sketch, path: str | PathLike[str], up: str | None = None) -> None:

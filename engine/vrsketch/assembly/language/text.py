@@ -7,7 +7,13 @@ from typing import Any
 from ...errors import VRSketchError
 from .program import AXES, BOUNDS, FACES, Program, Statement
 
-MAX_LINES, MAX_COPIES, MAX_NUMBER = 20_000, 1000, 1e9
+# Room for the most cuboids allowed, each with a declaration and an attach.
+MAX_LINES = 20_000
+# Of one `translate`, so that a slip of the finger cannot ask for millions of boxes.
+MAX_COPIES = 1000
+# Products of a few such numbers stay finite, even in single precision.
+MAX_NUMBER = 1e9
+# The authors' name for the first block.
 ROOT = "Program_0"
 # Each command's arguments: c a cuboid, f a number, n a count, a an axis, s a face and b a flag.
 SIGNATURES = {"Cuboid": "fffb", "attach": "ccffffff", "squeeze": "cccsff", "reflect": "ca", "translate": "canf"}
@@ -49,6 +55,8 @@ def _statement(line: str, number: int, declared: set[str]) -> Statement:
     call = _CALL.match(line)
     if not call or call[2] not in SIGNATURES or bool(call[1]) != (call[2] == "Cuboid"):
         raise ValueError("expected NAME = Cuboid(...), attach(...), squeeze(...), reflect(...) or translate(...)")
+    if rest := line[call.end() :].strip(";, \t"):
+        raise ValueError(f"{rest[:40]!r} follows the statement: write one on each line, and start comments with #")
     name, command, words = call[1], call[2], [word.strip() for word in call[3].split(",")]
     signature = SIGNATURES[command]
     if name and len(words) == 3:
