@@ -23,7 +23,7 @@ PLATFORMS = {
     "windows-x64": ["win_amd64"],
 }
 # What the worker imports, then what PyTorch does. pip would choose PyTorch's own by this machine, not by the target.
-PACKAGES = ["numpy", "safetensors", "scikit-image", "scipy"]
+PACKAGES = ["manifold3d", "numpy", "safetensors", "scikit-image", "scipy"]
 PACKAGES += ["filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy", "typing-extensions"]
 # Blender's own Python reads SVG and PLY sketches with these. Both are pure Python, and later plyfiles need NumPy 2.
 READERS = ["plyfile==1.1.3", "svgelements==1.9.6"]

@@ -27,6 +27,7 @@ class Options:
     preview: a quicker mesh, with a quarter of the faces.
     faces: at most this many faces, or the fewest that keep every part. None keeps the dense mesh.
     quads: quads in place of triangles.
+    hollow: the thickness of the wall that is left of each body, in the sketch's units. 0 is automatic, and None solid.
     """
 
     seed: int = 0
@@ -38,9 +39,12 @@ class Options:
     preview: bool = False
     faces: int | None = None
     quads: bool = False
+    hollow: float | None = None
 
     def __post_init__(self) -> None:
         _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1), faces=FACE_RANGE)
+        if self.hollow is not None and not 0 <= self.hollow < float("inf"):
+            raise VRSketchError(f"the wall of a hollow shape must be a length, or 0 for automatic, not {self.hollow}")
         if self.symmetry not in (None, *AXES):
             raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
 

@@ -62,12 +62,13 @@ def read_sketch(path: str | PathLike[str], up: str | None = None) -> Sketch:
 
 
 def upright_sketch(sketch: Sketch, axes: Array) -> Sketch:
-    return sketch.moved(sketch.checked().points @ axes)
+    return sketch.checked().placed(lambda points: points @ axes)
 
 
 def write_sketch(sketch: Sketch, path: str | PathLike[str], up: str | None = None) -> None:
-    """Only JSON keeps times and radii."""
+    """Only JSON keeps times, radii, labels and roles."""
     path = Path(path)
     with naming(path):
         suffix = known_suffix(path, WRITABLE_SKETCHES)
-        write_atomically(path, _PRINTERS[suffix](sketch.moved(sketch.points @ file_axes(suffix, up).T)).encode())
+        axes = file_axes(suffix, up)
+        write_atomically(path, _PRINTERS[suffix](sketch.placed(lambda points: points @ axes.T)).encode())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -19,7 +19,20 @@ INK_SPACING = 0.016
 # Longer sketches are sampled more sparsely, which bounds the work.
 MAX_INK = 200_000
 # The fields of a sketch that have a text for each stroke, and their keys in a JSON stroke.
-LABELS = {"layers": "layer", "materials": "material", "colors": "color"}
+LABELS = {"layers": "layer", "materials": "material", "colors": "color", "roles": "role"}
+# Likewise those that have a number for each stroke.
+SLIDERS = {"thicknesses": "thickness", "spreads": "spread", "bevels": "bevel"}
+# What a stroke can mean, and the sliders that apply. The model reads "shape" strokes, and the rest are exact geometry.
+ROLES = {
+    "shape": (),
+    "tube": ("thicknesses", "spreads"),
+    "inflate": ("thicknesses", "spreads"),
+    "extrude": ("thicknesses", "spreads", "bevels"),
+    "revolve": ("spreads",),
+    "cut": ("thicknesses", "spreads"),
+}
+# Squares of larger numbers, summed over a sketch, would lose all meaning.
+LARGEST_NUMBER = 1e30
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +42,10 @@ class Sketch:
     `points` is (n, 3) and `counts` says how many of them each stroke has, at least one.
     `times` (seconds) and `radii` are optional and have one value a point.
     `layers`, `materials` and `colors` ("#rrggbb") are optional and have one text a stroke, which is empty for none.
+
+    The rest are optional and have one value a stroke too. `roles` are among `ROLES`, where empty means "shape".
+    `thicknesses` are lengths, with 0 for automatic. A stroke with one of the `spreads` makes a pair, that far apart
+    across its plane. `bevels` run from 0 to 1. `pivots` are points on the upright that a bare profile revolves about.
     """
 
     points: Array
@@ -38,6 +55,11 @@ class Sketch:
     layers: Array | None = None
     materials: Array | None = None
     colors: Array | None = None
+    roles: Array | None = None
+    thicknesses: Array | None = None
+    spreads: Array | None = None
+    bevels: Array | None = None
+    pivots: Array | None = None
 
     @classmethod
     def from_strokes(cls, strokes: Iterable[ArrayLike]) -> Sketch:
@@ -60,9 +82,9 @@ class Sketch:
         """One sketch after another. Times are dropped, and radii are zero where a sketch has none."""
         sketches = [cls.from_strokes([]), *sketches]
         joined = cls(np.concatenate([s.points for s in sketches]), np.concatenate([s.counts for s in sketches]))
-        for name in {name for sketch in sketches for name in sketch.labels}:
-            texts = [s.labels.get(name, np.full(len(s), "")) for s in sketches]
-            joined = replace(joined, **{name: np.concatenate(texts)})
+        for name, like in {name: values for s in sketches for name, values in s.per_stroke.items()}.items():
+            values = [s.per_stroke.get(name, np.zeros((len(s), *like.shape[1:]), like.dtype)) for s in sketches]
+            joined = replace(joined, **{name: np.concatenate(values)})
         if all(s.radii is None for s in sketches):
             return joined
         radii = [np.zeros(len(s.points)) if s.radii is None else s.radii for s in sketches]
@@ -108,6 +130,17 @@ class Sketch:
         return {name: np.asarray(texts) for name in LABELS if (texts := getattr(self, name)) is not None}
 
     @property
+    def per_stroke(self) -> dict[str, Array]:
+        """The labels, sliders and pivots that the sketch has."""
+        names = (*LABELS, *SLIDERS, "pivots")
+        return {name: np.asarray(values) for name in names if (values := getattr(self, name)) is not None}
+
+    @property
+    def is_exact(self) -> Array:
+        """For each stroke, whether its role needs no model."""
+        return np.zeros(len(self), bool) if self.roles is None else ~np.isin(self.roles, ("", "shape"))
+
+    @property
     def strokes(self) -> list[Array]:
         return np.split(self.points, self.starts[1:]) if len(self) else []
 
@@ -117,7 +150,7 @@ class Sketch:
             raise VRSketchError("the sketch has no strokes")
         if len(self.points) > MAX_POINTS:
             raise VRSketchError(f"the sketch has {len(self.points):,} points, and the limit is {MAX_POINTS:,}")
-        broken = ~(np.abs(self.points) < 1e30).all(axis=1)
+        broken = ~(np.abs(self.points) < LARGEST_NUMBER).all(axis=1)
         if broken.any():
             raise VRSketchError(f"stroke {self.owners[broken][0] + 1} has a coordinate that is not a finite number")
         for name, texts in self.labels.items():
@@ -126,15 +159,35 @@ class Sketch:
         for number, color in enumerate(self.labels.get("colors", ()), 1):
             if not re.fullmatch("(#[0-9a-fA-F]{6})?", color):
                 raise VRSketchError(f'stroke {number} has a color that is not like "#ff8000"')
+        self._check_roles()
         return self
+
+    def _check_roles(self) -> None:
+        for number, role in enumerate(self.labels.get("roles", ()), 1):
+            if role and role not in ROLES:
+                raise VRSketchError(f'stroke {number} has the role "{role}", which is none of {", ".join(ROLES)}')
+        for name, values in self.per_stroke.items():
+            if name in LABELS:
+                continue
+            shape, each = ((len(self),), "number") if name in SLIDERS else ((len(self), 3), "point")
+            if values.shape != shape or values.dtype.kind not in "fiu":
+                raise VRSketchError(f"the sketch's {name} must be one {each} for each stroke")
+            least, most = 0 if name in SLIDERS else -LARGEST_NUMBER, 1 if name == "bevels" else LARGEST_NUMBER
+            if len(wrong := np.nonzero(~((values >= least) & (values <= most)))[0]):
+                what = SLIDERS.get(name, "pivot")
+                raise VRSketchError(f"stroke {wrong[0] + 1} has a {what} that is not from {least:g} to {most:g}")
 
     def moved(self, points: Array) -> Sketch:
         """The same strokes through other points."""
         return replace(self, points=points)
 
+    def placed(self, move: Callable[[Array], Array]) -> Sketch:
+        """The sketch turned, shifted or mirrored by a function of (n, 3) points. Its pivots go along."""
+        return replace(self, points=move(self.points), pivots=None if self.pivots is None else move(self.pivots))
+
     def image(self, axis: int, plane: float = 0.0) -> Sketch:
         """The strokes mirrored across an axis."""
-        return self.moved(mirrored(self.points, axis, plane))
+        return self.placed(lambda points: mirrored(points, axis, plane))
 
     def with_image(self, axis: int) -> Sketch:
         return Sketch.join([self, self.image(axis)])
@@ -182,12 +235,12 @@ class Sketch:
         wanted = np.repeat(along[self.starts], counts) + ranks(counts) * np.repeat(self.lengths / (counts - 1), counts)
         points = np.stack([np.interp(wanted, along, column) for column in self.points.T], axis=1)
         times, radii = (None if v is None else np.interp(wanted, along, v) for v in (self.times, self.radii))
-        return Sketch(points, counts, times, radii, **self.labels)
+        return Sketch(points, counts, times, radii, **self.per_stroke)
 
     def _gather(self, indices: Array, counts: Array) -> Sketch:
         times, radii = (None if values is None else values[indices] for values in (self.times, self.radii))
-        labels = {name: texts[self.owners[indices[np.cumsum(counts) - counts]]] for name, texts in self.labels.items()}
-        return Sketch(self.points[indices], counts, times, radii, **labels)
+        per_stroke = {name: v[self.owners[indices[np.cumsum(counts) - counts]]] for name, v in self.per_stroke.items()}
+        return Sketch(self.points[indices], counts, times, radii, **per_stroke)
 
 
 def densify(sketch: Sketch) -> Sketch:
