@@ -122,10 +122,13 @@ def widest_gap(one: Clump, other: Clump) -> float:
     near = min(NEAR * large.size, NEAR_DOT * large.size + small.size)
     if small.size < DOT * large.size:
         return near
-    usual = min(USUAL_GAPS * max(small.looseness, large.looseness), LOOSE * small.size)
+    usual = min(USUAL_GAPS * max(small.looseness, large.looseness), UNDER * large.size)
     if _stand_side_by_side(small, large, within):
         return max(usual, TOUCH * small.size)
-    near = max(near, usual)
+    joint_size = (np.maximum(small.high, large.high) - np.minimum(small.low, large.low)).max()
+    # A mark that does not enlarge the grid costs its neighbour no detail, and is better made at that one's scale.
+    is_harmless = not small.is_figure and joint_size < (1 + MARGIN) * large.size
+    near = max(NEAR * large.size if is_harmless else near, usual)
     if not (large.is_body or small.is_figure) or not large.is_figure:
         return max(near, LOOSE * small.size)
     if small.is_flat and large.is_flat and (_faces(small, large) or _are_views(small, large)):
