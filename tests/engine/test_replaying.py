@@ -1,16 +1,14 @@
-"""What a CUDA graph needs of the denoiser is checked on any machine, and the graph itself only on a GPU."""
+"""What a CUDA graph needs of the denoiser is checked on any machine. The graph itself is tested in `cuda`."""
 
 import copy
 
 import numpy as np
-import pytest
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import vrsketch
 from first_minute import SKETCHES
-from geometry import distance
 from vrsketch.models.default.cuda_graphs import ReplayedDenoiser
 from vrsketch.models.default.denoiser import Context
 from vrsketch.models.default.prompt import PromptBatch, make_prompt
@@ -60,17 +58,3 @@ def test_one_recording_serves_all_sketches_though_it_reuses_its_buffers(monkeypa
     for name, mesh in plain.items():
         np.testing.assert_array_equal(vrsketch.generate(SKETCHES[name], device="cpu").vertices, mesh.vertices)
     assert len(recorded) == 1
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
-def test_a_gpu_agrees_with_the_cpu():
-    made = {
-        device: [
-            mesh
-            for name in ("table", "box")
-            for mesh in vrsketch.generate_variations(SKETCHES[name], range(3), device=device)
-        ]
-        for device in ("cpu", "cuda")
-    }
-    for on_cpu, on_gpu in zip(*made.values(), strict=True):
-        assert np.quantile(distance(on_gpu.vertices, on_cpu), 0.99) < 0.01
