@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Build the Blender extension as one zip in dist/. With no options: this platform, this Python, CPU PyTorch inside."""
+"""Build the Blender extension as one zip in dist/. With no options: this platform, and CPU PyTorch inside."""
 
 import argparse
 import json
@@ -13,7 +13,7 @@ import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from scripts.pytorch import SYSTEM, pip_with_torch
+from scripts.pytorch import SYSTEM, VARIANTS, pip_with_torch
 
 ROOT = Path(__file__).resolve().parent
 # Blender's name for each platform, and the wheel tags that run on it.
@@ -22,6 +22,8 @@ PLATFORMS = {
     "macos-arm64": ["macosx_14_0_arm64"],
     "windows-x64": ["win_amd64"],
 }
+# The Python of each official Blender. Linux distributions build theirs with others.
+BLENDERS = {"3.11": "Blender 4.3 to 5.0", "3.13": "Blender 5.1 and later"}
 # What the worker imports, then what PyTorch does. pip would choose PyTorch's own by this machine, not by the target.
 PACKAGES = ["manifold3d", "numpy", "safetensors", "scikit-image", "scipy"]
 PACKAGES += ["filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy", "typing-extensions"]
@@ -47,12 +49,12 @@ def reader_wheels(folder: Path) -> list[Path]:
     return sorted(folder.glob("*.whl"))
 
 
-def worker_packages(folder: Path, target: str, python: str, cuda: bool) -> Iterator[Path]:
+def worker_packages(folder: Path, target: str, python: str, torch: str) -> Iterator[Path]:
     install = [*PIP, "install", "-qq", "--target", str(folder), "--no-compile", "--only-binary=:all:"]
     install += ["--no-warn-conflicts", "--python-version", python, *(f"--platform={tag}" for tag in PLATFORMS[target])]
     # On Linux the CUDA libraries are wheels of their own, which PyTorch must be left to name.
-    names_libraries = cuda and target == "linux-x64"
-    pip_with_torch(install if names_libraries else [*install, "--no-deps"], target.partition("-")[0], cuda)
+    names_libraries = torch != "cpu" and target == "linux-x64"
+    pip_with_torch(install if names_libraries else [*install, "--no-deps"], target.partition("-")[0], torch)
     subprocess.run([*install, *PACKAGES], check=True)
     return (path for path in sorted(folder.rglob("*")) if path.is_file() and _is_used(path.relative_to(folder)))
 
@@ -94,7 +96,7 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
             for file in [ROOT / "LICENSE", *sorted(ROOT.glob("examples/*.curves"))]:
                 archive.write(file, file.relative_to(ROOT))
             if torch != "none":
-                for file in worker_packages(work / tag, target, python, torch == "cuda"):
+                for file in worker_packages(work / tag, target, python, torch):
                     archive.write(file, _short(file.relative_to(work)))
         return (work / "zip").replace(path)
 
@@ -102,20 +104,31 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--platform", choices=PLATFORMS, default=this_platform())
+    ours = "{}.{}".format(*sys.version_info)
     parser.add_argument(
         "--python",
-        default="{}.{}".format(*sys.version_info),
-        help="3.11 for Blender 4.3 to 5.0, 3.13 for 5.1 and later",
+        default=ours if ours in BLENDERS else max(BLENDERS),
+        help=", ".join(f"{python} for {blenders}" for python, blenders in BLENDERS.items()) + " (default: %(default)s)",
     )
-    parser.add_argument("--torch", choices=["cpu", "cuda", "none"], default="cpu", help="none fits every Blender")
+    parser.add_argument(
+        "--torch",
+        choices=[*VARIANTS, "none"],
+        default="cpu",
+        help="cuda needs driver 580 and a GTX 16xx or later; cuda12 fits GTX 9xx to RTX 40xx; none fits every Blender",
+    )
     parser.add_argument("--out", type=Path, default=ROOT / "dist")
     args = parser.parse_args()
+    if args.torch != "none" and args.platform == "macos-x64":
+        parser.error("PyTorch no longer exists for Intel Macs. For Apple silicon, add --platform macos-arm64")
     if args.torch != "none" and args.platform not in PLATFORMS:
         parser.error(f"PyTorch cannot be bundled for {args.platform}: use --torch none")
-    if args.torch == "cuda" and args.platform == "macos-arm64":
+    if args.torch.startswith("cuda") and args.platform == "macos-arm64":
         parser.error("macOS has no CUDA. Its cpu build also uses Apple's GPU")
-    if args.torch == "cuda" and (args.platform == "linux-x64" and SYSTEM != "linux"):
+    if args.torch.startswith("cuda") and args.platform == "linux-x64" and SYSTEM != "linux":
         parser.error("the Linux CUDA zip must be built on Linux")
+    if args.torch != "none":
+        blenders = BLENDERS.get(args.python, f"no official Blender, only one built with Python {args.python}")
+        print(f"This zip is for {blenders}" + ", on macOS 14 or later" * ("macos" in args.platform), file=sys.stderr)
     try:
         print(build(args.platform, args.python, args.torch, args.out))
     except subprocess.CalledProcessError:

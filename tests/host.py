@@ -19,7 +19,7 @@ Job, Worker = _client["Job"], _client["Worker"]
 def started(device="cpu", packages=None, model=None):
     """With `packages`, that folder is searched before this Python's own."""
     settings = {"engine": vrsketch.__file__, "packages": packages and str(packages), "model": model, "device": device}
-    worker = Worker([sys.executable, str(ADDON / "worker_main.py"), json.dumps(settings)])
+    worker = Worker([sys.executable, str(ADDON / "worker_main.py"), json.dumps(settings | {"cure": "Get it"})])
     try:
         yield worker
     finally:

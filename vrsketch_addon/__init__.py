@@ -6,7 +6,7 @@ The modules that are loaded here import NumPy only inside their functions, which
 import bpy
 
 from . import backend, live, panels, preferences, properties
-from .operators import collecting, exchange, shapes, sketching
+from .operators import collecting, diagnostics, exchange, shapes, sketching
 from .parts import operators as part_operators
 from .parts import records
 from .vr import session
@@ -21,6 +21,7 @@ _MODULES = (
     sketching,
     exchange,
     collecting,
+    diagnostics,
     part_operators,
     session,
     panels,

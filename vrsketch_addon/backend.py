@@ -6,6 +6,7 @@ import sys
 import time
 import tomllib
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import bpy
 
 import vrsketch
 from vrsketch import VRSketchError
+from vrsketch.startup import REINSTALL
 
 from .client import Job, Worker
 
@@ -46,6 +48,8 @@ def warm_up() -> None:
 
 
 def submit(job: Job) -> Job:
+    if job.ended:
+        return job
     running = start()
     if not running.jobs:
         running.last_heard = time.monotonic()
@@ -86,11 +90,37 @@ def _command() -> list[str]:
     packages = str(bundled) if bundled.is_dir() and not python else None
     command = [python or sys.executable, "-I"]
     if packages:
-        # The install folder may be read-only, and compiling PyTorch anew would slow every start.
-        cache = bpy.utils.extension_path_user(__package__, path="pyc")
-        command += ["-S", "-X", f"pycache_prefix={cache}"]
+        command.append("-S")
+    if packages and not _is_writable(bundled):
+        # Else each start would compile PyTorch anew. It is no default, as its paths are too long for Windows.
+        command += ["-X", f"pycache_prefix={bpy.utils.extension_path_user(__package__, path='pyc')}"]
     settings = {"engine": vrsketch.__file__, "packages": packages, "model": model, "device": chosen.device.lower()}
-    return [*command, str(FOLDER / "worker_main.py"), json.dumps(settings)]
+    return [*command, str(FOLDER / "worker_main.py"), json.dumps(settings | {"cure": _cure(python, packages)})]
+
+
+def bundled_pythons() -> list[str]:
+    return [f"Python 3.{folder.name[3:]}" for folder in FOLDER.glob("py3*")]
+
+
+def _cure(python: str | None, packages: str | None) -> str:
+    """How to get a library that the worker does not find."""
+    if packages:
+        return REINSTALL
+    if python:
+        return "Install what is needed there with pip, or choose another Python in VRSketch's preferences"
+    ours = "Python {}.{}".format(*sys.version_info)
+    cause = "".join(f"This zip is for {other}, but this Blender has {ours}. " for other in bundled_pythons())
+    return f"{cause}Install the zip with PyTorch for {ours}, or choose a Python that has it in VRSketch's preferences"
+
+
+@cache
+def _is_writable(folder: Path) -> bool:
+    """Found by trying, as `os.access` ignores Windows' permissions."""
+    try:
+        (folder / ".writable").write_bytes(b"")
+    except OSError:
+        return False
+    return True
 
 
 def full_path(text: str) -> str | None:

@@ -8,11 +8,13 @@ import subprocess
 import tempfile
 import time
 from collections import deque
+from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from vrsketch import Options, Style, VRSketchError
+from vrsketch.startup import exit_problem
 
 if TYPE_CHECKING:
     from vrsketch import Mesh, Sketch
@@ -20,6 +22,10 @@ if TYPE_CHECKING:
 # How long the worker may be silent. Its very first start compiles PyTorch's Python files.
 START_SECONDS = 300
 JOB_SECONDS = 60
+# Characters of the worker's output that are kept: enough for a traceback.
+LOG_LENGTH = 4000
+SILENT = "The engine stopped answering. Try again, and it will restart"
+SLOW_START = "The engine took too long to start. A virus scanner may be checking its files, so try again or exempt them"
 
 _told: set[str] = set()
 
@@ -30,9 +36,10 @@ class Job:
 
     With `apart`, a sketch gives a list with a mesh for each of its objects, and `strokes` has the indices of each
     one's strokes. `notes` are for the user, such as which strokes were left out.
+    With nothing given, the engine tests itself, and the notes are its report.
     """
 
-    given: Sketch | Mesh
+    given: Sketch | Mesh | None
     settings: Options | Style = field(default_factory=Options)
     parts_seed: int | None = None
     apart: bool = False
@@ -59,11 +66,11 @@ class Worker:
         self.jobs: deque[Job] = deque()
         self.last_heard = time.monotonic()
         self._running: Job | None = None
-        self._unread = b""
+        self._unread, self._log = b"", ""
         try:
             self._folder = Path(tempfile.mkdtemp(prefix="vrsketch-"))
         except OSError as error:
-            raise VRSketchError(f"The engine needs a temporary folder: {error.strerror}") from error
+            raise VRSketchError(f"No temporary folder can be made: {error.strerror}. Free some disk space") from error
         try:
             with (self._folder / "replies").open("wb") as replies, (self._folder / "log").open("wb") as log:
                 self.process = subprocess.Popen(
@@ -97,13 +104,17 @@ class Worker:
         except OSError as error:
             self.stop(f"The engine cannot be reached: {error.strerror}. Try again")
         if exited and not self.failure:
-            said = (self._folder / "log").read_text(errors="replace").strip() if self._folder.exists() else ""
-            if said:
+            if said := self.log():
                 print(f"VRSketch's engine said:\n{said}")
-            cause = said.splitlines()[-1][:200] if said else f"exit status {self.process.returncode}"
-            self.stop(f"The engine stopped ({cause}). Try again, and it will restart")
+            self.stop(exit_problem(self.process.returncode, said.rpartition("\n")[2][:200], bool(self.device)))
         elif self.jobs and time.monotonic() - self.last_heard > (JOB_SECONDS if self.device else START_SECONDS):
-            self.stop("The engine stopped answering. Try again, and it will restart")
+            self.stop(SILENT if self.device else SLOW_START)
+
+    def log(self) -> str:
+        """The end of what the worker has printed. It outlives the worker."""
+        with suppress(OSError):
+            self._log = (self._folder / "log").read_text(errors="replace").strip()[-LOG_LENGTH:]
+        return self._log
 
     def take_notice(self) -> str | None:
         """Why the GPU is not used, unless the user has been told that since Blender started."""
@@ -122,13 +133,14 @@ class Worker:
         # This closes its input, which also ends a worker that a launcher started as its own child.
         self.process.communicate()
         self._replies.close()
+        self.log()
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _send(self, job: Job) -> None:
         from vrsketch.worker.protocol import REQUEST, store
 
         assert self.process.stdin
-        store([job.given], self._folder / REQUEST)
+        store([] if job.given is None else [job.given], self._folder / REQUEST)
         request = {"settings": asdict(job.settings), "parts_seed": job.parts_seed, "apart": job.apart}
         self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self._running, self.last_heard = job, time.monotonic()
@@ -149,6 +161,6 @@ class Worker:
             job.error = message.get("error")
             if not job.error:
                 results = fetch(self._folder / RESULT)
-                job.result = results if job.strokes else results[0]
+                job.result = results if job.strokes or not results else results[0]
             self.jobs.popleft()
             self._running = None

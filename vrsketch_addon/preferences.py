@@ -31,7 +31,10 @@ class VRSKETCH_Preferences(bpy.types.AddonPreferences):
     )
     device: EnumProperty(
         name="Device",
-        items=[("AUTO", "Automatic", "Use a GPU if PyTorch finds one"), ("CPU", "CPU", "Leave the GPU to Blender")],
+        items=[
+            ("AUTO", "Automatic", "Use an NVIDIA or Apple GPU if PyTorch finds one"),
+            ("CPU", "CPU", "Leave the GPU to Blender"),
+        ],
     )
     pairs: StringProperty(name="Folder", description="Save training pairs in this folder", subtype="DIR_PATH")
     left_handed: BoolProperty(name="Left-Handed", description="In VR, draw with the left hand")
@@ -45,7 +48,9 @@ class VRSKETCH_Preferences(bpy.types.AddonPreferences):
         draw_text(box, f"Engine: {backend.state()}", 90, "INFO")
         if backend.worker and backend.worker.notice:
             draw_text(box, backend.worker.notice, 90, "ERROR")
-        box.operator("vrsketch.restart_engine")
+        row = box.row()
+        row.operator("vrsketch.restart_engine")
+        row.operator("vrsketch.copy_diagnostics", icon="COPYDOWN")
 
 
 CLASSES = (VRSKETCH_Preferences,)

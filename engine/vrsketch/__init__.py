@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from .errors import VRSketchError
 from .options import Options, Style, checked_seeds
+from .startup import importing_libraries
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -71,8 +72,9 @@ def generate_variations(
     **options: Any,
 ) -> list[Mesh]:
     """Like `generate` for each of the seeds, but the sketch is read once and the shapes are denoised together."""
-    from .engine import Engine
-    from .geometry.sketch import Sketch
+    with importing_libraries():
+        from .engine import Engine
+        from .geometry.sketch import Sketch
 
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
     checked = checked_seeds(seeds)

@@ -9,13 +9,14 @@ from .geometry.sketch import Sketch
 from .models.base import Model, Progress, quietly
 from .models.device import choose_device
 from .models.load import find_model, load_model
+from .models.unused_gpu import why_unused
 from .options import Options
 from .pipeline import MadeObject, make_objects, one_mesh_a_seed
 
 
 @dataclass
 class Engine:
-    """If the GPU that `auto` chose fails or runs out of memory, `notify` is told and the CPU takes over."""
+    """With `auto`, `notify` is told of a GPU that cannot be used, fails or runs out of memory. The CPU takes over."""
 
     model: str | PathLike[str] | None
     device: str
@@ -23,7 +24,8 @@ class Engine:
 
     def __post_init__(self) -> None:
         find_model(self.model)
-        choose_device(self.device)
+        if choose_device(self.device).type == "cpu" and self.device == "auto" and (reason := why_unused()):
+            self.notify(reason)
 
     def loaded(self) -> Model:
         return load_model(self.model, self.device)
@@ -49,5 +51,5 @@ class Engine:
             if self.device != "auto" or choose_device().type == "cpu":
                 raise
             self.device = "cpu"
-            self.notify("The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
-            return self.objects(sketch, options, seeds, progress)
+            self.notify(why_unused() or "The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
+        return self.objects(sketch, options, seeds, progress)

@@ -19,6 +19,7 @@ from ..formats import (
 )
 from ..geometry.mesh import Mesh
 from ..options import AXES, Options, Style, checked_seeds
+from ..startup import importing_libraries
 from .assembly import assembly, out_option, write_each
 from .batch import convert_files, write_variations
 from .options import PATH, SEED, Commands, device_option, format_option, up_option
@@ -158,9 +159,24 @@ def bench(
         click.echo(time_paper(chosen[name], generator.device).describe(name, totals[name, "default"]))
 
 
+@main.command()
+@model_option
+@device_option
+def doctor(model: Path | None, device: str) -> None:
+    """Show versions and devices, and run a short self-test. Send this with a fault."""
+    from ..doctor import FAILED, diagnose
+
+    has_failed = False
+    for line in diagnose(model, device):
+        click.echo(line)
+        has_failed |= FAILED in line
+    raise SystemExit(int(has_failed))
+
+
 def _start(model: Path | None, device: str) -> "Engine":
-    from ..engine import Engine
-    from ..models.device import keep_freed_memory
+    with importing_libraries():
+        from ..engine import Engine
+        from ..models.device import keep_freed_memory
 
     keep_freed_memory()
     return Engine(model, device, lambda notice: click.echo(notice, err=True))

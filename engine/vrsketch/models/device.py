@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext
 import torch
 
 from ..errors import VRSketchError
+from .unused_gpu import why_unused
 
 
 def choose_device(name: str = "auto") -> torch.device:
@@ -17,7 +18,7 @@ def choose_device(name: str = "auto") -> torch.device:
     if kind not in available or (index and not index.isdecimal()):
         raise VRSketchError(f"unknown device {name!r}: use auto, cpu, cuda, cuda:N or mps")
     if not available[kind] or (kind == "cuda" and int(index or 0) >= torch.cuda.device_count()):
-        raise VRSketchError(f"this PyTorch finds no {name} device")
+        raise VRSketchError((kind == "cuda" and why_unused()) or f"this PyTorch finds no {name} device")
     return torch.device(name)
 
 

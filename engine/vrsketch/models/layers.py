@@ -81,7 +81,8 @@ class Lines(nn.Module):
 
     def forward(self, grid: Tensor) -> Tensor:
         seen = F.silu(self.read(normalise(grid)))
-        x, y, z = (mix(normalise(seen.mean(axis, keepdim=True))) for axis, mix in enumerate(self.mix, 1))
+        # The axis is put back afterwards: on Apple's GPU, a linear layer can lose its bias on (..., 1, channels).
+        x, y, z = (mix(normalise(seen.mean(axis))).unsqueeze(axis) for axis, mix in enumerate(self.mix, 1))
         return grid + (x + y + z)
 
 

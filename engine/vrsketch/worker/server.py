@@ -1,5 +1,6 @@
 """The process that runs PyTorch for a host program. See `protocol`. It ends when its standard input closes."""
 
+import gc
 import json
 import shutil
 import sys
@@ -7,18 +8,25 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import torch
+
 from ..assembly.decompose.from_mesh import find_parts
 from ..assembly.parts import Parts
+from ..doctor import diagnose
 from ..engine import Engine
 from ..errors import VRSketchError
 from ..geometry.edges import with_edges
 from ..geometry.mesh import Mesh
 from ..geometry.sketch import Sketch
 from ..models.device import keep_freed_memory
+from ..models.unused_gpu import nvidia_card
 from ..options import Options, Style
 from ..pipeline import one_mesh_a_seed
+from ..startup import import_problem
 from ..synthesis.sketcher import draw_mesh
 from .protocol import REQUEST, RESULT, fetch, store
+
+NO_CARD = "This PyTorch is for CUDA, but no NVIDIA GPU with its driver was found, so the CPU is used"
 
 
 def reply(**message: Any) -> None:
@@ -31,7 +39,12 @@ def _warm_up(engine: Engine) -> None:
     # A model that does not load fails again below. One that makes nothing of a square may still be of use.
     with suppress(VRSketchError):
         engine.generate(square, Options(steps=1, preview=True))
-    reply(device=engine.loaded().device.type)
+    device = engine.loaded().device.type
+    if engine.device == "auto" and device == "cpu" and torch.version.cuda and not nvidia_card():
+        reply(notice=NO_CARD)
+    # The libraries' objects stay for good. Each full collection would go through them, and stall a live update.
+    gc.freeze()
+    reply(device=device)
 
 
 def _handle(
@@ -57,20 +70,35 @@ def _handle(
     return [draw_mesh(given, Style(**settings))]
 
 
-def serve(folder: Path, model: str | None, device: str) -> None:
+def _report(model: str | None, device: str) -> None:
+    reply(stage="Testing", done=0.5)
+    lines: list[str] = []
+    for line in diagnose(model, device):
+        lines.append(line)
+        reply(notes=lines)
+
+
+def serve(folder: Path, model: str | None, device: str, cure: str) -> None:
+    """`cure` tells the host's user how to get a library that is missing."""
     # Only replies may go to the real standard output.
     sys.stdout = sys.stderr
     keep_freed_memory()
     try:
-        engine = Engine(model, device, lambda notice: reply(device="cpu", notice=notice))
+        engine = Engine(model, device, lambda notice: reply(notice=notice))
         _warm_up(engine)
     except VRSketchError as error:
         reply(fatal=str(error))
         return
     for line in sys.stdin:
         try:
-            store(_handle(engine, fetch(folder / REQUEST)[0], **json.loads(line)), folder / RESULT)
-            reply(finished=True)
+            if given := fetch(folder / REQUEST):
+                store(_handle(engine, given[0], **json.loads(line)), folder / RESULT)
+            else:
+                _report(model, device)
+                store([], folder / RESULT)
+            reply(finished=True, **{"device": "cpu"} if engine.device == "cpu" else {})
         except VRSketchError as error:
             reply(error=str(error))
+        except ImportError as error:
+            reply(error=import_problem(error, cure))
     shutil.rmtree(folder, ignore_errors=True)

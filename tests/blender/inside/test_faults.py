@@ -1,6 +1,7 @@
 """Each fault must give the right mesh or a message that says what to do."""
 
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -114,7 +115,7 @@ def test_engine_of_another_version(monkeypatch):
     assert_refused("Restart Blender")
 
 
-def test_stale_packages_are_ignored_and_the_install_folder_is_not_written_to(tmp_path, monkeypatch, addon):
+def test_stale_packages_are_ignored(tmp_path, monkeypatch):
     shared_packages = Path(sys.modules["vrsketch"].__file__).parents[1]
     for folder in (tmp_path, shared_packages):
         (folder / "torch.py").write_text("raise ImportError('stale')")
@@ -123,8 +124,45 @@ def test_stale_packages_are_ignored_and_the_install_folder_is_not_written_to(tmp
     pencil()
     assert_solid_on(generate(), TABLE)
     (shared_packages / "torch.py").unlink()
-    assert not list(Path(addon.__file__).parent.glob("py3*/**/*.pyc"))
     assert "torch" not in sys.modules
+
+
+def test_compiled_modules_go_elsewhere_only_if_the_install_folder_is_read_only(tmp_path, monkeypatch):
+    backend = module("backend")
+    preferences().python = ""
+    for name, is_read_only in (("open", False), ("closed", True)):
+        bundled = pretend_zip(tmp_path / name, "py{}{}".format(*sys.version_info), monkeypatch)
+        if is_read_only:
+            # Permissions do not stop root, but a folder in the file's place does.
+            (bundled / ".writable").mkdir()
+        assert any("pycache_prefix" in word for word in backend._command()) == is_read_only
+
+
+def test_a_zip_for_another_blender_is_named(tmp_path, monkeypatch):
+    pencil()
+    preferences().python = ""
+    pretend_zip(tmp_path / "zip", "py39", monkeypatch)
+    assert_refused(r"This zip is for Python 3\.9, but this Blender has Python 3\.1")
+
+
+def pretend_zip(folder, packages, monkeypatch):
+    backend = module("backend")
+    (folder / packages).mkdir(parents=True)
+    for name in ("blender_manifest.toml", "worker_main.py"):
+        shutil.copy(backend.FOLDER / name, folder)
+    monkeypatch.setattr(backend, "FOLDER", folder)
+    return folder / packages
+
+
+@pytest.mark.parametrize(
+    ("python", "words"), [(None, "Self-test on cpu: passed"), ("/no/python", "Cannot run"), (sys.executable, "lacks")]
+)
+def test_diagnostics_are_copied_whether_the_engine_works_or_not(python, words, capsys):
+    preferences().python = python or preferences().python
+    assert bpy.ops.vrsketch.copy_diagnostics() == {"FINISHED"}
+    # Without a window there is no clipboard.
+    printed = capsys.readouterr().out
+    assert words in printed and f"Blender: {bpy.app.version_string}" in printed
 
 
 def resident_megabytes(pid):
