@@ -55,7 +55,8 @@ def _surface_heights(samples: Sketch, size: float) -> list[float]:
     lengths = np.linalg.norm(samples.steps, axis=1)
     level = np.flatnonzero(_is_level(samples))
     level = level[np.argsort(samples.points[level, 2])]
-    z, lengths, heights = samples.points[level, 2], lengths[level], []
+    z, lengths = samples.points[level, 2], lengths[level]
+    heights: list[float] = []
     first, last = (np.searchsorted(z, z + side * WAVER * size / 2) for side in (-1, 1))
     while len(z) and len(heights) < MOST_SURFACES:
         drawn = np.r_[0, np.cumsum(lengths)]
