@@ -12,6 +12,7 @@ MAX_VARIATIONS = 100
 # A box has 12 triangles.
 FACE_RANGE = (12, 1_000_000)
 AXES = ("x", "y", "z")
+READINGS = ("auto", "3d", "views")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Options:
     preview: a quicker mesh, with a quarter of the faces.
     faces: at most this many faces, or the fewest that keep every part. None keeps the dense mesh.
     quads: quads in place of triangles.
+    read: "3d" takes each stroke where it is, "views" takes flat ones for front, side and top views, and "auto" judges.
     hollow: the thickness of the wall that is left of each body, in the sketch's units. 0 is automatic, and None solid.
     """
 
@@ -39,6 +41,7 @@ class Options:
     preview: bool = False
     faces: int | None = None
     quads: bool = False
+    read: str = "auto"
     hollow: float | None = None
 
     def __post_init__(self) -> None:
@@ -47,6 +50,8 @@ class Options:
             raise VRSketchError(f"the wall of a hollow shape must be a length, or 0 for automatic, not {self.hollow}")
         if self.symmetry not in (None, *AXES):
             raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
+        if self.read not in READINGS:
+            raise VRSketchError(f"read must be auto, 3d or views, not {self.read!r}")
 
     @property
     def mirror_axis(self) -> int | None:
