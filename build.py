@@ -29,7 +29,8 @@ PACKAGES = ["manifold3d", "numpy", "safetensors", "scikit-image", "scipy"]
 PACKAGES += ["filelock", "fsspec", "jinja2", "networkx", "setuptools", "sympy", "typing-extensions"]
 # Blender's own Python reads SVG and PLY sketches with these. Both are pure Python, and later plyfiles need NumPy 2.
 READERS = ["plyfile==1.1.3", "svgelements==1.9.6"]
-UNUSED = ("bin/", "torch/include/", "torch/share/", "torch/test/")
+# Triton serves only `torch.compile`.
+UNUSED = ("bin/", "triton", "torch/include/", "torch/share/", "torch/test/")
 PIP = [sys.executable, "-m", "pip"]
 
 

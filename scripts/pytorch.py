@@ -16,7 +16,8 @@ INDEX = "https://download.pytorch.org/whl"
 def pip_with_torch(command: Sequence[str], system: str, kind: str = "cpu") -> None:
     """Run a `pip install` or `pip download` command with PyTorch added to it. `system` is linux, windows or macos."""
     if kind == PLAIN[system]:
-        subprocess.run([*command, f"torch=={VERSION}"], check=True)
+        # With only two signs, pip would take a +cpu build if its sources have one.
+        subprocess.run([*command, f"torch==={VERSION}"], check=True)
         return
     variant = VARIANTS[kind]
     command = [*command, f"torch=={VERSION}+{variant}"]
