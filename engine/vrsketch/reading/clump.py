@@ -113,7 +113,7 @@ class Clump:
 def widest_gap(one: Clump, other: Clump) -> float:
     """How far apart two clumps may be and still be parts of one object."""
     small, large = sorted((one, other), key=lambda clump: clump.size)
-    if large.is_line and small.is_figure and small.size < NEAR * large.size:
+    if large.is_line and small.size < NEAR * large.size and small.is_figure:
         # A long slip of the hand must not take in whatever it passes.
         return NEAR * small.size
     within = small.share_within(large)
@@ -141,9 +141,11 @@ def widest_gap(one: Clump, other: Clump) -> float:
 
 def _stand_side_by_side(small: Clump, large: Clump, within: Array) -> bool:
     """Two bodies on one floor, of which the smaller is not just a foot or a wheel under the larger."""
-    is_on_floor = abs(small.low[2] - large.low[2]) < FLOOR * (small.high[2] - small.low[2])
-    are_whole = all(clump.is_body and clump.looseness < TOUCH * clump.size for clump in (small, large))
-    return bool(are_whole and is_on_floor and within[:2].prod() < 0.75)
+    return bool(
+        abs(small.low[2] - large.low[2]) < FLOOR * (small.high[2] - small.low[2])
+        and within[:2].prod() < 0.75
+        and all(clump.is_body and clump.looseness < TOUCH * clump.size for clump in (small, large))
+    )
 
 
 def _faces(flat: Clump, other: Clump) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import permutations
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
@@ -49,9 +50,7 @@ def find_groups(sketch: Sketch) -> list[Group]:
     )
     samples = sketch.resample(cell or 1.0)
     clump_of_stroke, kept = _touching(samples, cell or 1.0)
-    clumps = [
-        _summary(low[own], high[own], sketch.lengths[own], samples.take(own).points) for own in members(clump_of_stroke)
-    ]
+    clumps = _summaries(clump_of_stroke, low, high, sketch.lengths, samples)
     group_of_clump, clumps = _joined(clumps, samples.points[kept], clump_of_stroke[samples.owners[kept]])
     return list(map(Group, members(group_of_clump[clump_of_stroke]), clumps))
 
@@ -61,10 +60,17 @@ def members(labels: Array) -> list[Array]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
-def _summary(low: Array, high: Array, lengths: Array, points: Array) -> Clump:
-    mean = points.mean(axis=0)
-    scatter = np.einsum("ni,nj->ij", points - mean, points - mean)
-    return Clump(low.min(axis=0), high.max(axis=0), float(lengths.sum()), len(points), mean, scatter)
+def _summaries(labels: Array, low: Array, high: Array, lengths: Array, samples: Sketch) -> list[Clump]:
+    """A clump for each label of the strokes."""
+    order = np.argsort(labels, kind="stable")
+    firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    boxes = np.minimum.reduceat(low[order], firsts), np.maximum.reduceat(high[order], firsts)
+    owners = labels[samples.owners]
+    counts = np.bincount(owners)
+    means = np.stack([np.bincount(owners, column) for column in samples.points.T], axis=1) / counts[:, None]
+    offsets = (samples.points - means[owners]).T.copy()
+    scatters = np.array([[np.bincount(owners, one * other) for one in offsets] for other in offsets]).T
+    return list(map(Clump, *boxes, np.bincount(labels, lengths).tolist(), counts.tolist(), means, scatters))
 
 
 def _touching(samples: Sketch, cell: float) -> tuple[Array, Array]:
@@ -105,15 +111,18 @@ def _joined(clumps: list[Clump], points: Array, clump_of_point: Array) -> tuple[
 def _neighbours(points: Array, labels: Array, count: int) -> list[tuple[float, int, int]]:
     """Gaps between near clumps, least first, with each clump's nearest neighbour among them.
 
-    Any two labels differ in some bit, so searching across each bit finds those without trying every pair.
+    The largest clump has most of the points, and is searched once. Any two other labels differ in some bit, so
+    searching across each bit finds the rest without trying every pair.
     """
-    found = []
+    is_other = labels != np.bincount(labels).argmax()
+    searches = [(np.flatnonzero(is_other), np.flatnonzero(~is_other))]
     for bit in range((count - 1).bit_length()):
-        halves = [np.flatnonzero((labels >> bit) & 1 == value) for value in (0, 1)]
-        # With two clumps, the search from one side says it all.
-        for askers, asked in [halves, halves[::-1]] if count > 2 else [sorted(halves, key=len)]:
-            gaps, nearest = KDTree(points[asked], balanced_tree=False).query(points[askers])
-            found.append((gaps, labels[askers], labels[asked[nearest]]))
+        halves = [np.flatnonzero(is_other & ((labels >> bit) & 1 == value)) for value in (0, 1)]
+        searches += permutations(halves) if all(map(len, halves)) else []
+    found = []
+    for askers, asked in searches:
+        gaps, nearest = KDTree(points[asked], balanced_tree=False, compact_nodes=False).query(points[askers])
+        found.append((gaps, labels[askers], labels[asked[nearest]]))
     gaps, ones, others = map(np.concatenate, zip(*found, strict=True))
     order = np.argsort(gaps, kind="stable")
     pairs = np.minimum(ones, others) * count + np.maximum(ones, others)

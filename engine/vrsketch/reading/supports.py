@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
+from scipy import ndimage
 from scipy.spatial import ConvexHull, KDTree, QhullError
 
-from ..geometry.arrays import Array
+from ..geometry.arrays import Array, bounds
 from ..geometry.sketch import Sketch
 from .clump import Clump
 from .groups import find_groups, stroke_boxes
@@ -77,8 +78,14 @@ def _things_at(
     is_lying = is_over & (high[:, 2] < height + np.minimum(waver, SLOPE * sizes))
     on_level = (np.abs(rise) < waver) & _is_level(samples)
     largest = LARGEST * np.ptp(samples.points[on_level], axis=0).max()
-    rising = np.flatnonzero(is_over & ~is_lying & (sizes < largest))
-    for group in find_groups(sketch.take(rising)) if len(rising) else []:
+    may_rest = is_over & ~is_lying & (sizes < largest)
+    # Grouping is slow, and these two checks rule out most heights.
+    if not (
+        _has_island(samples, rise >= waver, may_rest, largest, waver) and _has_rim(samples.points[on_level], waver)
+    ):
+        return
+    rising = np.flatnonzero(may_rest)
+    for group in find_groups(sketch.take(rising)):
         clump = group.clump
         margin = CLEARANCE * clump.size
         # Its base lies in the surface, among the surface's own strokes.
@@ -100,6 +107,22 @@ def _things_at(
             yield np.flatnonzero(is_own)
 
 
+def _has_island(samples: Sketch, is_above: Array, may_rest: Array, largest: float, cell: float) -> bool:
+    """Whether, on a coarse grid, some ink over a surface is small, and joined to nothing that goes under."""
+    if not may_rest[samples.owners[is_above]].any():
+        return False
+    points = samples.points[is_above]
+    cells = ((points - bounds(points)[0]) / cell).astype(int).T
+    inked = np.zeros(cells.max(axis=1) + 1, dtype=bool)
+    inked[tuple(cells)] = True
+    labels, count = ndimage.label(inked, np.ones((3, 3, 3)))
+    is_held = np.bincount(labels[tuple(cells)], ~may_rest[samples.owners[is_above]], count + 1)[1:] > 0
+    return any(
+        not held and max(span.stop - span.start - 2 for span in box) * cell < largest
+        for held, box in zip(is_held, ndimage.find_objects(labels), strict=True)
+    )
+
+
 def _fits_on(thing: Array, surface: Array) -> bool:
     """Whether the thing is over the surface, clear of its rim, and leaves room across it in every direction."""
     sides = _sides(surface)
@@ -112,6 +135,8 @@ def _fits_on(thing: Array, surface: Array) -> bool:
 
 def _has_rim(surface: Array, waver: float) -> bool:
     """Whether the surface's outline is drawn. The hull of a pair of wings and a tail is mostly air."""
+    if not len(_sides(surface)):
+        return False
     corners = surface[ConvexHull(surface[:, :2]).vertices]
     outline = Sketch.from_strokes([[*corners, corners[0]]]).resample(waver).points
     return bool(np.mean(KDTree(surface).query(outline)[0] < 2 * waver) > DRAWN_RIM)
