@@ -7,6 +7,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from .convolution import convolve_on_cpu
+
 
 def sinusoids(values: Tensor, width: int, longest: float = 10_000) -> Tensor:
     """The Transformer's position code, on a new last axis."""
@@ -53,6 +55,8 @@ class Conv(nn.Conv3d):
         self.weight = nn.Parameter(weight.contiguous(memory_format=torch.channels_last_3d))
 
     def forward(self, grid: Tensor) -> Tensor:
+        if grid.is_cpu and torch.is_inference_mode_enabled() and not torch.is_autocast_enabled("cpu"):
+            return convolve_on_cpu(grid, self.weight, cast(Tensor, self.bias), int(self.padding[0]))
         return super().forward(grid.permute(0, 4, 1, 2, 3)).permute(0, 2, 3, 4, 1)
 
 
