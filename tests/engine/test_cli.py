@@ -61,7 +61,16 @@ def test_sketch_and_bench(command, tmp_path):
     np.testing.assert_allclose(
         np.ptp(vrsketch.read_sketch(tmp_path / "box.curves").points, axis=0), (1, 2, 3), atol=0.01
     )
-    assert "table, preview: reading" in command("bench", TABLE, "--repeats", 1).output
+    assert "table, preview: reading" in command("bench", TABLE, "--repeats", 1, "--quick").output
+
+
+def test_bench_shows_each_row(command, monkeypatch):
+    small = vrsketch.read_sketch(TABLE)
+    monkeypatch.setattr("vrsketch.cli.bench.report.standard_sketches", lambda: {"table": small, "ball": small})
+    monkeypatch.setattr("vrsketch.cli.bench.report.QUALITIES", {"default": vrsketch.Options(preview=True)})
+    monkeypatch.setattr("vrsketch.cli.bench.processes.FURTHER_MESHES", 1)
+    output = command("bench", "--repeats", 1, "--no-paper", "--device", "cpu").output
+    assert all(row in output for row in ("times table", "without oneDNN", "cold", "slider", "dataset"))
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):

@@ -13,7 +13,7 @@ import vrsketch
 from first_minute import CORNERS, SKETCHES, rectangle, ring
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from vrsketch import Sketch, VRSketchError, engine
-from vrsketch.cli.bench import standard_sketches
+from vrsketch.cli.bench.stages import standard_sketches
 from vrsketch.geometry.field import FineField
 from vrsketch.geometry.frame import UNFINISHED_REACH, Frame
 from vrsketch.geometry.isosurface import Pieces, extract_surface

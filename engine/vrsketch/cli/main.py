@@ -129,34 +129,30 @@ def parts(
 
 @main.command()
 @click.argument("sketches", nargs=-1, type=PATH)
+@click.option("--quick", is_flag=True, help="Only the stages of each sketch.")
 @click.option(
-    "--paper", is_flag=True, help="Also time the paper's model, plain and as we run it. Needs 5 GB of memory."
+    "--paper/--no-paper", default=None, help="Also time the paper's model, in 5 GB of memory.  [default: unless quick]"
 )
 @click.option("--repeats", default=7, type=click.IntRange(1))
 @model_option
 @device_option
 @up_option
 def bench(
-    sketches: tuple[Path, ...], paper: bool, repeats: int, model: Path | None, device: str, up: str | None
+    sketches: tuple[Path, ...],
+    quick: bool,
+    paper: bool | None,
+    repeats: int,
+    model: Path | None,
+    device: str,
+    up: str | None,
 ) -> None:
-    """Time each stage from strokes to mesh, warm, on your sketches or on a small and a large one."""
-    chosen = {path.stem: read_sketch(path, up) for path in sketches}
-    from .bench import standard_sketches, time_stages
+    """Time each stage from strokes to mesh, and other everyday work, on your sketches or a small and a large one."""
+    given = {path.stem: read_sketch(path, up) for path in sketches}
+    loaded = _start(model, device).loaded()
+    from .bench.report import report
 
-    generator = _start(model, device).loaded()
-    click.echo(f"Median milliseconds on {generator.device}, in {str(generator.precision).removeprefix('torch.')}")
-    chosen = chosen or standard_sketches()
-    totals = {}
-    for name, strokes in chosen.items():
-        for quality in ("default", "preview"):
-            times = time_stages(generator, strokes, Options(preview=quality == "preview"), repeats)
-            totals[name, quality] = times["Total"] / 1000
-            click.echo(f"{name}, {quality}: " + ", ".join(f"{stage.lower()} {ms:.0f}" for stage, ms in times.items()))
-    if paper:
-        from .paper_bench import time_paper
-
-        name = next(iter(chosen))
-        click.echo(time_paper(chosen[name], generator.device).describe(name, totals[name, "default"]))
+    for line in report(loaded, model, given, repeats, quick, not quick if paper is None else paper):
+        click.echo(line)
 
 
 @main.command()

@@ -7,14 +7,14 @@ from typing import TypeVar
 
 import torch
 
-from ..geometry.sketch import Sketch
-from ..models.device import computing_in
-from ..models.paper import release
-from ..models.paper.network import PaperArchitecture, PaperNetwork
-from ..models.paper.sampler import DEFAULT_STEPS, PaperModel, simplified_to_fit, to_tokens
-from ..models.paper.unet import Context
-from ..models.tokens import TokenBatch
-from ..options import Options
+from ...geometry.sketch import Sketch
+from ...models.device import computing_in
+from ...models.paper import release
+from ...models.paper.network import PaperArchitecture, PaperNetwork
+from ...models.paper.sampler import DEFAULT_STEPS, PaperModel, simplified_to_fit, to_tokens
+from ...models.paper.unet import Context
+from ...models.tokens import TokenBatch
+from ...options import Options
 
 T = TypeVar("T")
 TIMED_STEPS = 3
@@ -37,12 +37,14 @@ class Comparison:
     ours: Timing
     error: float
 
-    def describe(self, name: str, seconds: float) -> str:
+    def describe(self, name: str, seconds: dict[str, float]) -> str:
+        """`seconds` are those of our model, at each quality."""
         plain, ours = self.plain, self.ours
+        ratios = ", ".join(f"{plain.total(100) / each:,.0f} times the {quality}" for quality, each in seconds.items())
         return (
             f"The paper's model on {name}, with random weights, extrapolated from {TIMED_STEPS} steps:\n"
             f"plain float32: {plain.step:.3g} s a step, {plain.total(100):.3g} s at 100 steps, "
-            f"which is {plain.total(100) / seconds:.0f} times the time above\n"
+            f"which is {ratios}\n"
             f"as we run it: {ours.step:.3g} s a step, {ours.total(DEFAULT_STEPS):.3g} s at {DEFAULT_STEPS} steps, "
             f"{plain.total(DEFAULT_STEPS) / ours.total(DEFAULT_STEPS):.2f} times as fast at equal steps, "
             f"with a relative error of {self.error:.2g} in the predicted noise"

@@ -7,10 +7,10 @@ from statistics import median
 
 import numpy as np
 
-from ..geometry.sketch import Sketch
-from ..models.base import Model
-from ..options import Options
-from ..pipeline import make_mesh
+from ...geometry.sketch import Sketch
+from ...models.base import Model
+from ...options import Options
+from ...pipeline import make_mesh
 
 
 def standard_sketches() -> dict[str, Sketch]:

@@ -1,0 +1,1 @@
+"""What `vrsketch bench` times."""
