@@ -7,13 +7,14 @@ import bpy
 
 from . import backend, live, panels, preferences, properties
 from .operators import collecting, diagnostics, exchange, shapes, sketching
+from .parts import controls, records
 from .parts import operators as part_operators
-from .parts import records
 from .vr import session
 
 _MODULES = (
     properties,
     records,
+    controls,
     preferences,
     backend,
     live,

@@ -3,7 +3,7 @@
 from bpy.types import Context, Panel
 
 from . import backend, live, status
-from .parts.records import assembly_of
+from .parts.records import assembly_of, part_of, program_of
 from .preferences import draw_text
 from .properties import active_settings
 from .scene.pencil import active_pencil, current_plane, mirror_of
@@ -96,13 +96,13 @@ class VRSKETCH_PT_parts(SidebarPanel, Panel):
         row.operator("vrsketch.generate_parts", icon="MOD_BUILD")
         if not (holder := assembly_of(active)):
             return
-        record = holder.vrsketch_assembly
+        record = program_of(holder)
         is_edited = record.text and record.text.as_string() != record.applied
-        if active.vrsketch_part.key:
+        if part_of(active).key:
             column = layout.column(align=True)
             column.enabled = not is_edited
             for name in ("width", "depth", "height"):
-                column.prop(active.vrsketch_part, name)
+                column.prop(part_of(active), name)
         layout.prop(record, "follower")
         row = layout.row(align=True)
         row.operator("vrsketch.edit_program", text="Program", icon="TEXT")

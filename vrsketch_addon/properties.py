@@ -8,6 +8,7 @@ from bpy.props import (
     CollectionProperty,
     EnumProperty,
     FloatProperty,
+    FloatVectorProperty,
     IntProperty,
     PointerProperty,
     StringProperty,
@@ -16,7 +17,11 @@ from bpy.props import (
 from vrsketch import Options
 from vrsketch.options import FACE_RANGE, MAX_STEPS
 
-FORMAT_VERSION = 1
+from .stubs import attach, untyped
+
+FORMAT_VERSION = 2
+# The material that marks a Grease Pencil object as a sketch.
+INK_NAME = "Sketch Ink"
 
 
 class VRSKETCH_Settings(bpy.types.PropertyGroup):
@@ -77,6 +82,10 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
     def snapshot(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in VRSKETCH_Settings.__annotations__}
 
+    def restore(self, values: dict[str, Any]) -> None:
+        for name, value in values.items():
+            setattr(self, name, value)
+
 
 def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
     return Options(
@@ -97,31 +106,72 @@ class VRSKETCH_Source(bpy.types.PropertyGroup):
 
 
 class VRSKETCH_Record(bpy.types.PropertyGroup):
-    """How an object was generated. Other objects have version 0. With no sources, the sketch is the annotations."""
+    """How an object was generated. Other objects have version 0."""
 
     version: IntProperty()
+    # With no sources, the sketch is the annotations.
     sources: CollectionProperty(type=VRSKETCH_Source)
+    # Which of their strokes, and what all of them looked like then. See `scene.targets`.
     part: StringProperty()
+    roster: StringProperty()
+    # Checksums of those strokes, and of the ones among them that this object was made from.
+    digest: StringProperty()
+    own_digest: StringProperty()
     is_preview: BoolProperty()
-    fingerprint: StringProperty()
     settings: PointerProperty(type=VRSKETCH_Settings)
+    # How VRSketch left the object. See `scene.ownership`.
+    fingerprint: StringProperty()
+    label: StringProperty()
+    bounds: FloatVectorProperty(size=6)
+    matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    matrix_in_sketch: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+
+
+def record_of(obj: bpy.types.Object) -> VRSKETCH_Record:
+    return untyped(obj).vrsketch
+
+
+def scene_settings(scene: bpy.types.Scene) -> VRSKETCH_Settings:
+    return untyped(scene).vrsketch
 
 
 def active_settings(context: bpy.types.Context) -> VRSKETCH_Settings:
     """A result that is selected without its sketch shows its own settings."""
     chosen = context.view_layer.objects.selected
-    results = [obj for obj in chosen if obj.vrsketch.version and obj.is_editable]
-    return results[0].vrsketch.settings if len(results) == len(chosen) == 1 else context.scene.vrsketch
+    results = [obj for obj in chosen if record_of(obj).version and obj.is_editable]
+    return record_of(results[0]).settings if len(results) == len(chosen) == 1 else scene_settings(context.scene)
+
+
+def step_variation(context: bpy.types.Context, step: int) -> None:
+    settings = active_settings(context)
+    settings.seed += step
+    if step and settings == scene_settings(context.scene):
+        untyped(context.scene).vrsketch_variation = settings.seed
+
+
+def show_settings(scene: bpy.types.Scene, result: bpy.types.Object) -> None:
+    """Make the result's settings the scene's, as when the user comes back to its sketch."""
+    settings = record_of(result).settings
+    scene_settings(scene).restore(settings.snapshot())
+    untyped(scene).vrsketch_variation = settings.seed
+
+
+def leave_variation(scene: bpy.types.Scene) -> None:
+    """A variation was chosen for one sketch, and another starts at the first. A seed that a script has set stays."""
+    if scene_settings(scene).seed == untyped(scene).vrsketch_variation:
+        scene_settings(scene).seed = 0
 
 
 CLASSES = (VRSKETCH_Settings, VRSKETCH_Source, VRSKETCH_Record)
 
 
 def register() -> None:
-    bpy.types.Scene.vrsketch = PointerProperty(type=VRSKETCH_Settings)
-    bpy.types.Object.vrsketch = PointerProperty(type=VRSKETCH_Record)
+    attach(bpy.types.Scene, "vrsketch", PointerProperty, type=VRSKETCH_Settings)
+    attach(bpy.types.Scene, "vrsketch_variation", IntProperty)
+    attach(bpy.types.Object, "vrsketch", PointerProperty, type=VRSKETCH_Record)
 
 
 def unregister() -> None:
-    del bpy.types.Object.vrsketch
-    del bpy.types.Scene.vrsketch
+    del untyped(bpy.types.Object).vrsketch
+    del untyped(bpy.types.Scene).vrsketch_variation
+    del untyped(bpy.types.Scene).vrsketch

@@ -1,5 +1,6 @@
 """What the add-on and the user are busy with, and showing it."""
 
+import bpy
 from bpy.types import Context
 
 from .client import Job
@@ -32,3 +33,13 @@ def is_user_busy(context: Context) -> bool:
     return any(
         op.bl_idname.startswith(("GREASE_PENCIL_OT", "GPENCIL_OT", "CURVE_OT", "TRANSFORM_OT")) for op in operators
     )
+
+
+def operator_error(error: RuntimeError) -> str:
+    """The message that an operator reported, from the exception that Blender raises in its caller."""
+    return str(error).removeprefix("Error: ").strip()
+
+
+def timers_have_context() -> bool:
+    """After a VR frame, older Blenders give timers no context, and crash if it is used. VR does its own ticking."""
+    return bpy.data.window_managers[0].xr_session_state is None

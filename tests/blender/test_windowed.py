@@ -11,9 +11,7 @@ from vrsketch_training.data.dataset import DataSet
 
 @pytest.fixture(scope="module")
 def run_script(light_zip):
-    setup = subprocess.run([RIG, "--setup"], capture_output=True, text=True)
-    if setup.returncode:
-        pytest.skip(f"the windowed Blender cannot be set up: {setup.stderr[-300:]}")
+    subprocess.run([RIG, "--setup"], check=True)
 
     def run(name, folder, *options):
         status, output = run_in_window(name, light_zip, folder, *options)

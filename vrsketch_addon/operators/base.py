@@ -32,6 +32,8 @@ def reporting(method: Callable[[Any, Context], Any]) -> Callable[[Any, Context],
 class WorkerOperator(Operator):
     """Clicked, it runs in the background and Esc cancels. Called from a script, it returns when the result exists."""
 
+    _stage: str
+
     def plan(self, context: Context) -> list[Job]:
         raise NotImplementedError
 
@@ -103,10 +105,11 @@ class WorkerOperator(Operator):
     @reporting
     def _finish(self, context: Context) -> set[str]:
         errors = [job.error for job in self._jobs if job.error]
-        if len(errors) == len(self._jobs):
+        if errors and len(errors) == len(self._jobs):
             status.last_error = sentence(errors[0])
             raise VRSketchError(errors[0])
         self.apply(context, self._jobs)
-        for warning in filter(None, (*errors, backend.worker and backend.worker.notice)):
+        notes = (note for job in self._jobs for note in job.notes)
+        for warning in filter(None, (*errors, *notes, backend.worker and backend.worker.take_notice())):
             self.report({"WARNING"}, sentence(warning))
         return {"FINISHED"}

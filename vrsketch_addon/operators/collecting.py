@@ -12,7 +12,8 @@ from bpy.types import Context, Operator
 from vrsketch import VRSketchError
 
 from .. import backend
-from ..scene.pencil import snap_sketch
+from ..scene.pencil import reference_of, snap_sketch
+from ..stubs import attach, untyped
 from .base import reporting
 
 
@@ -30,10 +31,10 @@ class VRSKETCH_OT_save_training_pair(Operator):
         from vrsketch.formats.atomic import write_atomically
         from vrsketch.formats.conventions import naming
 
-        from ..scene.meshes import read_meshes
+        from ..scene.shown import read_meshes
         from ..scene.targets import whole_sketch
 
-        reference = context.scene.vrsketch_reference
+        reference = reference_of(context.scene)
         folder = backend.full_path(backend.preferences().pairs)
         if not (reference and folder):
             raise VRSketchError("Choose a reference mesh and a folder first, under Training Pairs")
@@ -54,14 +55,17 @@ class VRSKETCH_OT_save_training_pair(Operator):
 def _reference_changed(scene: bpy.types.Scene, context: Context) -> None:
     obj = context.view_layer.objects.active
     if obj and obj.type == "GREASEPENCIL" and obj.is_editable:
-        snap_sketch(obj, scene.vrsketch_reference)
+        snap_sketch(obj, reference_of(scene))
 
 
 CLASSES = (VRSKETCH_OT_save_training_pair,)
 
 
 def register() -> None:
-    bpy.types.Scene.vrsketch_reference = PointerProperty(
+    attach(
+        bpy.types.Scene,
+        "vrsketch_reference",
+        PointerProperty,
         name="Reference",
         description="Snap the active sketch, and new ones, to this mesh",
         type=bpy.types.Object,
@@ -71,4 +75,4 @@ def register() -> None:
 
 
 def unregister() -> None:
-    del bpy.types.Scene.vrsketch_reference
+    del untyped(bpy.types.Scene).vrsketch_reference

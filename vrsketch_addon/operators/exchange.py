@@ -9,6 +9,7 @@ from bpy_extras.io_utils import ExportHelper, ImportHelper, poll_file_object_dro
 
 from vrsketch import VRSketchError
 
+from ..stubs import filepath_of, untyped
 from .base import reporting
 
 
@@ -36,7 +37,11 @@ class VRSKETCH_OT_import_sketch(WithUpAxis, Operator, ImportHelper):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         # Files that were dropped need no browser.
-        return self.execute(context) if self.directory and self.files else ImportHelper.invoke(self, context, event)
+        return (
+            self.execute(context)
+            if self.directory and self.files
+            else untyped(ImportHelper).invoke(self, context, event)
+        )
 
     def execute(self, context: Context) -> set[str]:
         from vrsketch import read_sketch
@@ -45,7 +50,7 @@ class VRSKETCH_OT_import_sketch(WithUpAxis, Operator, ImportHelper):
 
         paths = [Path(bpy.path.abspath(self.directory), file.name) for file in self.files if file.name]
         objects = []
-        for path in paths or [Path(bpy.path.abspath(self.filepath))]:
+        for path in paths or [Path(bpy.path.abspath(filepath_of(self)))]:
             try:
                 objects.append(add_sketch(context, path.stem, read_sketch(path, self.up_axis())))
             except VRSketchError as error:
@@ -67,7 +72,7 @@ class VRSKETCH_OT_export_sketch(WithUpAxis, Operator, ExportHelper):
     @property
     def filename_ext(self) -> str:
         """The name that the user types chooses the format."""
-        suffix = Path(self.filepath).suffix
+        suffix = Path(filepath_of(self)).suffix
         return suffix if suffix.lower() in (".json", ".obj") else ".curves"
 
     @reporting
@@ -76,7 +81,7 @@ class VRSKETCH_OT_export_sketch(WithUpAxis, Operator, ExportHelper):
 
         from ..scene.targets import whole_sketch
 
-        write_sketch(whole_sketch(context), bpy.path.abspath(self.filepath), self.up_axis())
+        write_sketch(whole_sketch(context), bpy.path.abspath(filepath_of(self)), self.up_axis())
         return {"FINISHED"}
 
 
@@ -87,7 +92,7 @@ class VRSKETCH_FH_sketch(FileHandler):
 
     @classmethod
     def poll_drop(cls, context: Context) -> bool:
-        return bool(poll_file_object_drop(context))
+        return bool(untyped(poll_file_object_drop)(context))
 
 
 def _import_item(menu: Menu, context: Context) -> None:

@@ -1,6 +1,7 @@
 """Generating shapes, and sketches of meshes."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
 
 from bpy.props import BoolProperty, EnumProperty, FloatProperty, IntProperty
 from bpy.types import Context, Operator
@@ -9,11 +10,47 @@ from vrsketch import Style, VRSketchError
 
 from .. import backend, live
 from ..client import Job
-from ..properties import active_settings, options_of
+from ..properties import options_of, record_of, step_variation
 from .base import WorkerOperator, reporting
 
+if TYPE_CHECKING:
+    from ..scene.results import Shape
+    from ..scene.targets import Target
 
-class VRSKETCH_OT_generate_shape(WorkerOperator):
+
+class ShapeOperator(WorkerOperator):
+    """Makes the full shapes of `targets`."""
+
+    def targets(self, context: Context) -> "list[Target]":
+        raise NotImplementedError
+
+    def plan(self, context: Context) -> list[Job]:
+        self._targets = self.targets(context)
+        self._shapes: dict[Job, list[Shape]] = {}
+        return [Job(target.sketch, options_of(target.settings), apart=True) for target in self._targets]
+
+    def is_prepared(self, jobs: list[Job]) -> bool:
+        return all(shape.builder.step() for _, shapes in self._made(jobs) for shape in shapes)
+
+    def apply(self, context: Context, jobs: list[Job]) -> None:
+        from ..scene.results import place_results
+
+        live.drop_pending()
+        for target, shapes in self._made(jobs):
+            for kept in place_results(context, target, shapes):
+                self.report({"INFO"}, f"{kept.name} has been changed, so it is kept")
+
+    def _made(self, jobs: list[Job]) -> "Iterator[tuple[Target, list[Shape]]]":
+        from ..scene.results import shapes_of
+
+        for target, job in zip(self._targets, jobs, strict=True):
+            if job.result:
+                if job not in self._shapes:
+                    self._shapes[job] = shapes_of(target, job, preview=False)
+                yield target, self._shapes[job]
+
+
+class VRSKETCH_OT_generate_shape(ShapeOperator):
     bl_idname = "vrsketch.generate_shape"
     bl_label = "Generate Shape"
     bl_options = {"UNDO"}
@@ -21,38 +58,27 @@ class VRSKETCH_OT_generate_shape(WorkerOperator):
     variation: IntProperty(name="Variation", description="Move the seed by this much", options={"SKIP_SAVE", "HIDDEN"})
 
     @classmethod
-    def description(cls, context: Context, properties: Operator) -> str:
+    def description(cls, context: Context, properties: Any) -> str:
         if properties.variation:
             return f"Show the {'next' if properties.variation > 0 else 'previous'} shape that this sketch allows"
         return "Make a mesh from the selected sketch, or from the annotations"
 
-    def plan(self, context: Context) -> list[Job]:
+    def targets(self, context: Context) -> "list[Target]":
         from ..scene.targets import find_targets
 
-        active_settings(context).seed += self.variation
-        self._targets = find_targets(context)
-        self._builders: dict[Job, Any] = {}
-        return [Job(target.sketch, options_of(target.settings)) for target in self._targets]
+        step_variation(context, self.variation)
+        return find_targets(context)
 
-    def is_prepared(self, jobs: list[Job]) -> bool:
-        return all(self._builder(job).step() for job in jobs if job.result)
 
-    def _builder(self, job: Job) -> Any:
-        from ..scene.meshes import MeshBuilder
+class VRSKETCH_OT_finish_drafts(ShapeOperator):
+    """Make the full shape of each draft that Live has left"""
 
-        return self._builders.setdefault(job, MeshBuilder(job.result, sharp_edges=True))
+    bl_idname = "vrsketch.finish_drafts"
+    bl_label = "Finish Drafts"
+    bl_options = {"UNDO", "INTERNAL"}
 
-    def apply(self, context: Context, jobs: list[Job]) -> None:
-        from ..scene.results import place_result, results_of
-
-        # No preview of these strokes may take the place of their full shape.
-        live.state.pending.clear()
-        for target, job in zip(self._targets, jobs, strict=True):
-            live.note_request(target)
-            if job.result:
-                earlier = results_of(context, target)
-                if place_result(context, target, self._builder(job)) not in earlier and earlier:
-                    self.report({"INFO"}, f"{earlier[0].name} has been changed, so it is kept beside the new shape")
+    def targets(self, context: Context) -> "list[Target]":
+        return live.unfinished(context)
 
 
 class VRSKETCH_OT_keep_shape(Operator):
@@ -64,14 +90,19 @@ class VRSKETCH_OT_keep_shape(Operator):
 
     @reporting
     def execute(self, context: Context) -> set[str]:
-        from ..scene.results import is_untouched, results_of
+        from ..scene.results import is_replaceable, results_of
         from ..scene.targets import find_targets
 
-        results = [obj for target in find_targets(context) for obj in results_of(context, target) if is_untouched(obj)]
+        results = [
+            obj
+            for target in find_targets(context)
+            for obj in results_of(context, target)
+            if is_replaceable(context, obj) and (not target.only or obj.session_uid in target.only)
+        ]
         if not results:
             raise VRSketchError("Generate a shape first")
         for obj in results:
-            obj.vrsketch.fingerprint = ""
+            record_of(obj).fingerprint = ""
         self.report({"INFO"}, f"Kept {', '.join(obj.name for obj in results)}")
         return {"FINISHED"}
 
@@ -97,9 +128,9 @@ class VRSKETCH_OT_mesh_to_sketch(WorkerOperator):
     color_by_order: BoolProperty(name="Color by Order", description="Color strokes from purple to yellow")
 
     def plan(self, context: Context) -> list[Job]:
-        from ..scene.meshes import read_meshes
+        from ..scene.shown import read_meshes
 
-        objects = [obj for obj in context.view_layer.objects.selected if obj.type == "MESH"]
+        objects = list(context.view_layer.objects.selected)
         mesh = read_meshes(context, objects)
         self._name = f"{objects[0].name} Sketch"
         return [Job(mesh, Style(self.seed, self.detail, self.hand_error, self.hatching))]
@@ -126,4 +157,10 @@ class VRSKETCH_OT_restart_engine(Operator):
         return {"FINISHED"}
 
 
-CLASSES = (VRSKETCH_OT_generate_shape, VRSKETCH_OT_keep_shape, VRSKETCH_OT_mesh_to_sketch, VRSKETCH_OT_restart_engine)
+CLASSES = (
+    VRSKETCH_OT_generate_shape,
+    VRSKETCH_OT_finish_drafts,
+    VRSKETCH_OT_keep_shape,
+    VRSKETCH_OT_mesh_to_sketch,
+    VRSKETCH_OT_restart_engine,
+)

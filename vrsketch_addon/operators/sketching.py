@@ -4,14 +4,25 @@ import bpy
 from bpy.props import EnumProperty
 from bpy.types import Context, Operator
 
-from .. import backend
-from ..scene.pencil import active_pencil, begin_sketch, set_plane, toggle_mirror
+from .. import backend, status
+from ..scene.pencil import (
+    active_pencil,
+    begin_sketch,
+    is_drawing_a_sketch,
+    release_edge_on_plane,
+    set_plane,
+    toggle_mirror,
+)
 from .base import reporting
 
 EXAMPLES = sorted(backend.FOLDER.glob("examples/*.curves"))
+# In scene units. The stock pencil is wide enough to hide the legs that it draws.
+WIDEST_PEN = 0.015
+# Less than it takes to start a stroke after turning the view.
+WATCH_SECONDS = 0.1
 
 
-class PencilOperator:
+class PencilOperator(Operator):
     bl_options = {"UNDO"}
 
     @classmethod
@@ -33,9 +44,8 @@ class VRSKETCH_OT_new_sketch(Operator):
         bpy.ops.object.mode_set(mode="PAINT_GREASE_PENCIL")
         set_plane(context, "FRONT")
         if brush := context.scene.tool_settings.gpencil_paint.brush:
-            # The stock pencil is wide enough to hide the legs that it draws.
             size = "unprojected_size" if bpy.app.version >= (5, 0) else "unprojected_radius"
-            setattr(brush, size, min(getattr(brush, size), 0.015))
+            setattr(brush, size, min(getattr(brush, size), WIDEST_PEN))
         return {"FINISHED"}
 
 
@@ -47,9 +57,9 @@ class VRSKETCH_OT_drawing_plane(Operator):
     plane: EnumProperty(
         name="Plane",
         items=[
-            ("FRONT", "Front", "Draw on the front plane through the 3D cursor"),
-            ("SIDE", "Side", "Draw on the side plane through the 3D cursor"),
-            ("TOP", "Top", "Draw on the top plane through the 3D cursor"),
+            ("FRONT", "Front", "Look from the front, and draw on the plane through the 3D cursor"),
+            ("SIDE", "Side", "Look from the side, and draw on the plane through the 3D cursor"),
+            ("TOP", "Top", "Look from the top, and draw on the plane through the 3D cursor"),
             ("VIEW", "View", "Draw on the plane that faces you, through the 3D cursor"),
             ("SURFACE", "Surface", "Draw on the generated shape, or on any other mesh"),
         ],
@@ -60,7 +70,7 @@ class VRSKETCH_OT_drawing_plane(Operator):
         return {"FINISHED"}
 
 
-class VRSKETCH_OT_toggle_mirror(PencilOperator, Operator):
+class VRSKETCH_OT_toggle_mirror(PencilOperator):
     """Mirror the strokes from left to right, about the sketch's origin"""
 
     bl_idname = "vrsketch.toggle_mirror"
@@ -71,7 +81,7 @@ class VRSKETCH_OT_toggle_mirror(PencilOperator, Operator):
         return {"FINISHED"}
 
 
-class VRSKETCH_OT_color_by_order(PencilOperator, Operator):
+class VRSKETCH_OT_color_by_order(PencilOperator):
     """Paint the strokes from purple, for the first, to yellow, for the last"""
 
     bl_idname = "vrsketch.color_by_order"
@@ -113,3 +123,29 @@ CLASSES = (
     VRSKETCH_OT_color_by_order,
     VRSKETCH_OT_add_example,
 )
+
+# How each 3D viewport was turned at the last look.
+_rotations: dict[int, tuple[float, ...]] = {}
+
+
+def _watch_views() -> float:
+    """Blender has no handler for a turn of the view."""
+    if status.timers_have_context() and is_drawing_a_sketch(bpy.context):
+        areas = (area for window in bpy.context.window_manager.windows for area in window.screen.areas)
+        for area in areas:
+            if isinstance(space := area.spaces.active, bpy.types.SpaceView3D):
+                rotation = space.region_3d.view_rotation
+                release_edge_on_plane(bpy.context, rotation)
+                if _rotations.get(area.as_pointer()) != rotation[:]:
+                    _rotations[area.as_pointer()] = rotation[:]
+                    # The sidebar shows which plane the view faces.
+                    area.tag_redraw()
+    return WATCH_SECONDS
+
+
+def register() -> None:
+    bpy.app.timers.register(_watch_views, persistent=True)
+
+
+def unregister() -> None:
+    bpy.app.timers.unregister(_watch_views)

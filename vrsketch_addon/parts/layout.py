@@ -12,7 +12,7 @@ from vrsketch.assembly.boxes import Boxes
 from vrsketch.formats.conventions import Y_UP
 from vrsketch.geometry.arrays import Array
 
-from .version import FORMAT_VERSION
+from .records import FORMAT_VERSION, part_of, parts_of, program_of
 
 # Each is an object, and Blender gets slow with many.
 MOST_PARTS = 1000
@@ -60,15 +60,12 @@ def from_program(height: float, unit: float) -> Array:
 
 
 def check_editable(holder: Object) -> None:
-    record = holder.vrsketch_assembly
+    record = program_of(holder)
     if record.version > FORMAT_VERSION:
         raise VRSketchError(f"{holder.name} was made by a newer VRSketch")
-    for obj in filter(None, (holder, *parts_of(holder), record.follower)):
+    follower = record.follower if record.follower and part_of(record.follower).leader == holder else None
+    for obj in filter(None, (holder, *parts_of(holder), follower)):
         if not obj.is_editable or obj.override_library or (obj.data and not obj.data.is_editable):
             raise VRSketchError(f"{obj.name} is linked from another file. Make it local first")
         if obj.mode != "OBJECT":
             raise VRSketchError(f"Put {obj.name} in Object Mode first")
-
-
-def parts_of(holder: Object) -> list[Object]:
-    return [obj for obj in holder.children if obj.vrsketch_part.key and obj.type == "MESH" and obj.users_collection]

@@ -1,22 +1,32 @@
 """Making a program's objects, and keeping them up to date without losing what the user has done to them."""
 
 from collections import defaultdict
-from typing import cast
 
 import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
-from mathutils import Matrix, Vector
+from mathutils import Matrix
 
 from vrsketch.assembly import parse
-from vrsketch.assembly.boxes import QUADS, UNIT_CORNERS
+from vrsketch.assembly.boxes import QUADS
 from vrsketch.assembly.parts import Parts
+from vrsketch.geometry.arrays import Array
 
-from ..scene.buffers import read
+from ..scene import ownership
+from ..scene.buffers import is_same_place
 from ..scene.results import link_object
-from .follower import follow, show_as_cage
-from .layout import PROGRAM_AXES, Layout, check_editable, from_program, parts_of
-from .version import FORMAT_VERSION
+from ..scene.temporary import world_matrix
+from ..stubs import mesh_of
+from .follower import CAGE, SOLID, follow, release, show_as_cage
+from .layout import PROGRAM_AXES, Layout, check_editable, from_program
+from .placement import ALIKE, CORNERS, fitted_frame, frame_of, in_holder, program_box, space_of
+from .records import FORMAT_VERSION, part_of, parts_of, program_of
+from .upgrade import upgrade_assembly
+
+# The empty's size, in the program's units: easy to click, and smaller than the parts.
+EMPTY_SIZE = 0.25
+# Changes of a mesh that are the same to this many decimals are one change.
+DECIMALS = 5
 
 
 def add_assembly(context: Context, name: str, parts: Parts) -> Object:
@@ -26,21 +36,23 @@ def add_assembly(context: Context, name: str, parts: Parts) -> Object:
     holder = bpy.data.objects.new(name, None)
     link_object(context, holder)
     holder.matrix_world = Matrix((parts.placement @ np.linalg.inv(from_program(parts.program.size[1], unit))).tolist())
-    holder.empty_display_size = unit / 4
-    holder.vrsketch_assembly.version, holder.vrsketch_assembly.unit = FORMAT_VERSION, unit
+    holder.empty_display_size = unit * EMPTY_SIZE
+    record = program_of(holder)
+    record.version, record.unit, record.space, record.label = FORMAT_VERSION, unit, Matrix(), ownership.label(holder)
     apply_program(holder, parts.text)
     return holder
 
 
 def stored_parts(holder: Object) -> Parts:
     """As the text now reads, and where the empty now is."""
-    text = text_of(holder).as_string()
-    return Parts(text, np.array(holder.matrix_world) @ from_program(parse(text).size[1], holder.vrsketch_assembly.unit))
+    upgrade_assembly(holder)
+    text, matrix = text_of(holder).as_string(), np.array(world_matrix(bpy.context, holder)) @ space_of(holder)
+    return Parts(text, matrix @ from_program(parse(text).size[1], program_of(holder).unit))
 
 
 def text_of(holder: Object) -> bpy.types.Text:
     """The program's text. One that has been deleted comes back as it last ran."""
-    record = holder.vrsketch_assembly
+    record = program_of(holder)
     if not record.text:
         record.text = bpy.data.texts.new(f"{holder.name}.txt")
         record.text.from_string(record.applied)
@@ -50,8 +62,9 @@ def text_of(holder: Object) -> bpy.types.Text:
 
 def apply_program(holder: Object, program: str) -> None:
     """Run a program, and make it the one in the text. If it fails, nothing changes."""
+    upgrade_assembly(holder)
     check_editable(holder)
-    record = holder.vrsketch_assembly
+    record = program_of(holder)
     layout, text = Layout.of(program, record.unit), text_of(holder)
     if text.as_string() != program:
         # A duplicate of the empty shares its text until either changes.
@@ -60,75 +73,125 @@ def apply_program(holder: Object, program: str) -> None:
         line = text.current_line_index
         text.from_string(program)
         text.cursor_set(line)
+    by_key = defaultdict(list)
+    for obj in parts_of(holder):
+        by_key[part_of(obj).key].append(obj)
+    deleted = _deleted_keys(holder, layout, set(by_key))
     record.applied, record.message = text.as_string(), ""
 
-    by_key, scaled = defaultdict(list), set()
-    for obj in parts_of(holder):
-        by_key[obj.vrsketch_part.key].append(obj)
-    for key, pose, size in zip(
-        layout.keys, layout.poses().tolist(), layout.boxes.sizes[:, PROGRAM_AXES].tolist(), strict=True
-    ):
-        for obj in by_key.pop(key, None) or [_new_part(holder, key)]:
-            part = obj.vrsketch_part
-            obj.matrix_basis = Matrix(pose) @ part.pose.inverted_safe() @ obj.matrix_basis
-            if obj.data not in scaled:
-                scaled.add(obj.data)
-                cast(Mesh, obj.data).transform(Matrix.Diagonal([*np.divide(size, part.size), 1]), shape_keys=True)
-                obj.data.update()
-            part.pose, part.size = Matrix(pose), size
+    space, changes = space_of(holder), defaultdict(list)
+    record.space = Matrix(space.tolist())
+    for key, pose, size in zip(layout.keys, layout.poses(), layout.boxes.sizes[:, PROGRAM_AXES], strict=True):
+        if key not in by_key and key not in deleted:
+            _add_part(holder, key, space, pose, size)
+        for obj in by_key.pop(key, ()):
+            change = _move_part(obj, space, pose, size)
+            changes[mesh_of(obj), (change.round(DECIMALS) + 0.0).tobytes()].append((obj, change))
+    for (data, _), alike in changes.items():
+        _change_mesh(data, [obj for obj, _ in alike], alike[0][1])
     for obj in (obj for left in by_key.values() for obj in left):
         _retire(obj)
-    follow(holder, layout)
+    follow(holder, layout, space)
 
 
 def is_as_generated(holder: Object) -> bool:
-    """Whether nothing would be lost if it were replaced."""
-    record, parts = holder.vrsketch_assembly, parts_of(holder)
-    is_free = holder.is_editable and not holder.override_library and record.version == FORMAT_VERSION
-    is_alone = not (holder.parent or holder.constraints or holder.animation_data) and len(parts) == len(holder.children)
-    is_in_place = holder.matrix_basis == record.generated_matrix and holder.visible_get()
-    is_unedited = record.text and record.text.as_string() == record.applied == record.generated and not record.bound_key
-    return bool(is_free and is_alone and is_in_place and is_unedited and all(map(_is_plain, parts)))
+    """Whether nothing would be lost if it were replaced. See `scene.ownership`."""
+    record, parts = program_of(holder), parts_of(holder)
+    text, follower = record.text, record.follower
+    if not (record.version == FORMAT_VERSION and text and text.as_string() == record.applied == record.generated):
+        return False
+    return (
+        not (record.bound_key or holder.parent)
+        and record.label == ownership.label(holder)
+        and text.name.startswith(holder.name)
+        and is_same_place(holder.matrix_basis, record.generated_matrix)
+        and ownership.is_bare(holder, but=["empty_display_size"])
+        and np.isclose(holder.empty_display_size, record.unit * EMPTY_SIZE)
+        and sorted(part_of(obj).key for obj in parts) == sorted(Layout.of(record.applied, record.unit).keys)
+        and all(map(_is_plain, parts))
+        and not ownership.users_of(parts)
+        and ownership.users_of([holder]) <= {*parts, follower}
+    )
 
 
 def remove_assembly(holder: Object) -> None:
-    parts, text = parts_of(holder), holder.vrsketch_assembly.text
-    bpy.data.batch_remove([holder, *parts, *(obj.data for obj in parts), *[text] * (not _shares_text(holder))])
+    release(holder)
+    parts, text = parts_of(holder), program_of(holder).text
+    texts = [] if ownership.users_of([text]) - {holder} else [text]
+    bpy.data.batch_remove([holder, *parts, *(obj.data for obj in parts), *texts])
 
 
 def _shares_text(holder: Object) -> bool:
-    text = holder.vrsketch_assembly.text
-    return any(obj != holder and obj.vrsketch_assembly.text == text for obj in bpy.data.objects)
+    text = program_of(holder).text
+    return any(obj != holder and program_of(obj).text == text for obj in bpy.data.objects)
 
 
-def _new_part(holder: Object, key: str) -> Object:
+def _deleted_keys(holder: Object, layout: Layout, present: set[str]) -> set[str]:
+    """Those of the last run's parts that the user has deleted. An empty that has none left gets them all again."""
+    record = program_of(holder)
+    if not present or present.issuperset(layout.keys):
+        return set()
+    return set(Layout.of(record.applied, record.unit).keys) - present
+
+
+def _add_part(holder: Object, key: str, space: Array, pose: Array, size: Array) -> None:
     name = key.split()[1]
     data = bpy.data.meshes.new(name)
-    data.from_pydata((UNIT_CORNERS - 0.5).tolist(), [], QUADS.tolist())
+    data.from_pydata((CORNERS * size).tolist(), [], QUADS.tolist())
     obj = bpy.data.objects.new(name, data)
-    obj.parent = holder
-    obj.vrsketch_part.key, obj.vrsketch_part.size, obj.vrsketch_part.pose = key, (1, 1, 1), Matrix()
+    obj.parent, obj.matrix_parent_inverse, obj.matrix_basis = holder, Matrix(space.tolist()), Matrix(pose.tolist())
     for collection in holder.users_collection:
         collection.objects.link(obj)
-    show_as_cage(obj, holder.vrsketch_assembly.follower is not None)
-    return obj
+    show_as_cage(obj, program_of(holder).follower is not None)
+    part = part_of(obj)
+    part.key, part.size, part.pose, part.frame = key, size.tolist(), Matrix(pose.tolist()), Matrix.Diagonal([*size, 1])
+    part.label, part.fingerprint = ownership.label(obj, numbered=False), ownership.fingerprint(data, moving=True)
+
+
+def _move_part(obj: Object, space: Array, pose: Array, size: Array) -> Array:
+    """Move the object as the program moves its box. Returns the change that its mesh needs."""
+    part, frame = part_of(obj), frame_of(obj, space)
+    motion = space @ pose @ np.linalg.pinv(space @ np.array(part.pose))
+    wanted = motion @ in_holder(obj)
+    obj.matrix_basis = obj.matrix_parent_inverse.inverted_safe() @ Matrix(wanted.tolist())
+    # An object cannot hold a shear, so the mesh takes whatever it has not.
+    new_frame = np.linalg.pinv(in_holder(obj)) @ wanted @ frame @ np.diag([*(size / part.size[:]), 1])
+    part.pose, part.size, part.frame = Matrix(pose.tolist()), size.tolist(), Matrix(new_frame.tolist())
+    return new_frame @ np.linalg.pinv(frame)
+
+
+def _change_mesh(data: Mesh, objects: list[Object], change: Array) -> None:
+    """Other objects that share the mesh, such as a linked duplicate, keep it as it is."""
+    if np.allclose(change[:3, :3], np.eye(3), rtol=0, atol=10**-DECIMALS):
+        return
+    if data.users - data.use_fake_user > len(objects):
+        data = data.copy()
+        for obj in objects:
+            obj.data = data
+    data.transform(Matrix(change.tolist()), shape_keys=True)
+    data.update()
 
 
 def _is_plain(obj: Object) -> bool:
     """Whether it is just the box that the program made."""
-    part, data = obj.vrsketch_part, obj.data
-    extras = (obj.modifiers, obj.material_slots, obj.children, obj.constraints, obj.animation_data, obj.vertex_groups)
-    names = {name for name in data.attributes.keys() if not name.startswith(".")} - {"position", "sharp_face"}  # noqa: SIM118
-    if any(extras) or names or data.shape_keys or data.users > 1 or (len(data.vertices), len(data.polygons)) != (8, 6):
-        return False
-    near = 1e-4 * Vector(part.size).length
-    is_box = np.allclose(read(data.vertices, "co", np.float32, 3), (UNIT_CORNERS - 0.5) * part.size, atol=near)
-    return is_box and np.allclose(np.array(obj.matrix_basis), part.pose, atol=1e-4)
+    part, frame, record = part_of(obj), fitted_frame(obj), program_of(obj.parent)
+    reach = ALIKE * min(part.size)
+    return (
+        frame is not None
+        and len(mesh_of(obj).vertices) == len(CORNERS)
+        and np.allclose(in_holder(obj) @ frame, np.array(record.space) @ program_box(obj), rtol=ALIKE, atol=reach)
+        and np.allclose(frame[:3, 3], 0, atol=reach)
+        and part.label == ownership.label(obj, numbered=False)
+        and part.fingerprint == ownership.fingerprint(mesh_of(obj), moving=True)
+        and {name: getattr(obj, name) for name in CAGE} == (CAGE if record.follower else SOLID)
+        and ownership.is_bare(obj, but=[*CAGE, "matrix_parent_inverse"])
+        and ownership.has_bare_mesh(obj)
+    )
 
 
 def _retire(obj: Object) -> None:
-    """A part that the program no longer makes goes, unless the user has put work into it."""
-    if _is_plain(obj):
+    """A part that the program no longer makes goes, unless it is the user's by now."""
+    if _is_plain(obj) and not ownership.users_of([obj]):
         bpy.data.batch_remove([obj, obj.data])
     else:
-        obj.vrsketch_part.key = ""
+        part_of(obj).key = ""

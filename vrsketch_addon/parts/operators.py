@@ -12,8 +12,9 @@ from vrsketch import VRSketchError
 
 from ..client import Job
 from ..operators.base import WorkerOperator, reporting
-from ..properties import options_of
-from .records import assembly_of
+from ..properties import options_of, record_of
+from ..stubs import filepath_of, untyped
+from .records import assembly_of, part_of, parts_of, program_of
 
 
 def current_assembly(context: Context) -> Object | None:
@@ -21,7 +22,7 @@ def current_assembly(context: Context) -> Object | None:
     active, text = assembly_of(context.view_layer.objects.active), getattr(context, "edit_text", None)
     if text is None:
         return active
-    return next((obj for obj in (active, *context.scene.objects) if obj and obj.vrsketch_assembly.text == text), None)
+    return next((obj for obj in (active, *context.scene.objects) if obj and program_of(obj).text == text), None)
 
 
 class VRSKETCH_OT_generate_parts(WorkerOperator):
@@ -34,60 +35,57 @@ class VRSKETCH_OT_generate_parts(WorkerOperator):
     seed: IntProperty(name="Seed", description="Pick one of the ways to split the shape", min=0)
 
     def plan(self, context: Context) -> list[Job]:
-        from ..scene.meshes import read_meshes
-        from ..scene.results import is_untouched, results_of
+        from ..scene.results import is_replaceable, results_of
+        from ..scene.shown import read_meshes
+        from ..scene.strokes import is_solid
         from ..scene.targets import find_targets, selected_sketches
 
-        meshes = [
-            obj for obj in context.view_layer.objects.selected if obj.type == "MESH" and not obj.vrsketch_part.key
-        ]
+        solids = [obj for obj in context.view_layer.objects.selected if not part_of(obj).key and is_solid(context, obj)]
         # For each job, the objects that it comes from, and the generated shape that is to follow its parts.
         self._origins: list[tuple[tuple[int, ...], int | None]] = []
-        if meshes and not selected_sketches(context):
-            follower = meshes[0].session_uid if len(meshes) == 1 and meshes[0].vrsketch.version else None
-            self._origins.append((tuple(obj.session_uid for obj in meshes), follower))
-            return [Job(read_meshes(context, meshes), parts_seed=self.seed)]
+        if solids and set(selected_sketches(context)) <= set(solids):
+            follower = solids[0].session_uid if len(solids) == 1 and record_of(solids[0]).version else None
+            self._origins.append((tuple(obj.session_uid for obj in solids), follower))
+            return [Job(read_meshes(context, solids), parts_seed=self.seed)]
         jobs = []
         for target in find_targets(context):
-            shapes = (obj.session_uid for obj in results_of(context, target) if is_untouched(obj))
-            self._origins.append((target.sources, next(shapes, None)))
+            shapes = [obj.session_uid for obj in results_of(context, target) if is_replaceable(context, obj)]
+            self._origins.append((target.sources, shapes[0] if len(shapes) == 1 else None))
             jobs.append(Job(target.sketch, options_of(target.settings), parts_seed=self.seed))
         return jobs
 
     def apply(self, context: Context, jobs: list[Job]) -> None:
         from ..scene.drawing import select_only
-        from .layout import parts_of
         from .objects import add_assembly, is_as_generated, remove_assembly
 
         in_scene = {obj.session_uid: obj for obj in context.scene.objects}
-        earlier = [obj for obj in in_scene.values() if obj.vrsketch_assembly.generated]
+        earlier = [obj for obj in in_scene.values() if program_of(obj).generated]
         done = [(job.result, *origin) for job, origin in zip(jobs, self._origins, strict=True) if job.result]
         select_only(context, [])
         for holder in earlier:
-            made_from = {source.object and source.object.session_uid for source in holder.vrsketch_assembly.sources}
+            made_from = {source.object and source.object.session_uid for source in program_of(holder).sources}
             if any(made_from == set(sources) for _, sources, _ in done) and is_as_generated(holder):
                 remove_assembly(holder)
         for parts, sources, follower in done:
             objects = [in_scene[source] for source in sources if source in in_scene]
             holder = add_assembly(context, f"{objects[0].name if objects else 'Sketch'} Parts", parts)
-            record = holder.vrsketch_assembly
+            record = program_of(holder)
             record.generated, record.generated_matrix = record.applied, holder.matrix_basis
-            record.follower = in_scene.get(follower)
+            if follower in in_scene and not part_of(in_scene[follower]).leader:
+                record.follower = in_scene[follower]
             for obj in objects:
                 record.sources.add().object = obj
-            select_only(
-                context, [max(parts_of(holder), key=lambda obj: obj.vrsketch_part.width * obj.vrsketch_part.depth)]
-            )
+            select_only(context, [max(parts_of(holder), key=lambda obj: part_of(obj).size[0] * part_of(obj).size[1])])
 
 
-class AssemblyOperator:
+class AssemblyOperator(Operator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         cls.poll_message_set("Select a part")
         return current_assembly(context) is not None
 
 
-class VRSKETCH_OT_run_program(AssemblyOperator, Operator):
+class VRSKETCH_OT_run_program(AssemblyOperator):
     """Update the parts from their program's text"""
 
     bl_idname = "vrsketch.run_program"
@@ -108,7 +106,7 @@ class VRSKETCH_OT_run_program(AssemblyOperator, Operator):
         return {"FINISHED"}
 
 
-class VRSKETCH_OT_edit_program(AssemblyOperator, Operator):
+class VRSKETCH_OT_edit_program(AssemblyOperator):
     """Open the parts' program in a Text Editor"""
 
     bl_idname = "vrsketch.edit_program"
@@ -125,7 +123,8 @@ class VRSKETCH_OT_edit_program(AssemblyOperator, Operator):
                 return {"CANCELLED"}
             editor = context.screen.areas[-1]
             editor.type = "TEXT_EDITOR"
-        editor.spaces.active.text, editor.spaces.active.top = text, 0
+        space = untyped(editor.spaces.active)
+        space.text, space.top = text, 0
         return {"FINISHED"}
 
 
@@ -145,12 +144,12 @@ class VRSKETCH_OT_import_program(Operator, ImportHelper):
         from ..scene.drawing import select_only
         from .objects import add_assembly
 
-        path = Path(bpy.path.abspath(self.filepath))
+        path = Path(bpy.path.abspath(filepath_of(self)))
         select_only(context, [add_assembly(context, path.stem, read_parts(path))])
         return {"FINISHED"}
 
 
-class VRSKETCH_OT_export_program(AssemblyOperator, Operator, ExportHelper):
+class VRSKETCH_OT_export_program(AssemblyOperator, ExportHelper):
     """Save the selected parts' program, with its placement beside it"""
 
     bl_idname = "vrsketch.export_program"
@@ -165,7 +164,7 @@ class VRSKETCH_OT_export_program(AssemblyOperator, Operator, ExportHelper):
 
         from .objects import stored_parts
 
-        path = bpy.path.ensure_ext(bpy.path.abspath(self.filepath), self.filename_ext)
+        path = bpy.path.ensure_ext(bpy.path.abspath(filepath_of(self)), self.filename_ext)
         write_parts(stored_parts(current_assembly(context)), path)
         return {"FINISHED"}
 

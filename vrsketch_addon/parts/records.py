@@ -1,7 +1,6 @@
 """What parts store in .blend files. An empty holds the program, and is the parent of the boxes."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING
 
 import bpy
 from bpy.props import (
@@ -12,100 +11,81 @@ from bpy.props import (
     PointerProperty,
     StringProperty,
 )
-from bpy.types import Context, Object, PropertyGroup
-
-from vrsketch import VRSketchError
+from bpy.types import Object, PropertyGroup
 
 from ..properties import VRSKETCH_Source
-from ..status import sentence
+from ..stubs import attach, untyped
+
+FORMAT_VERSION = 2
+
+
+class VRSKETCH_Part(PropertyGroup):
+    """`controls` adds the sliders."""
+
+    # Names its cuboid. Other objects have none.
+    key: StringProperty()
+    # What the program last gave it, without the user's own changes.
+    size: FloatVectorProperty(size=3)
+    pose: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    # From a unit cube to the box in the mesh's coordinates, when last seen.
+    frame: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    # How VRSketch left the object. See `scene.ownership`.
+    fingerprint: StringProperty()
+    label: StringProperty()
+    # On a mesh that follows parts, their empty. A duplicate of that empty names the same mesh, but does not lead it.
+    leader: PointerProperty(type=Object)
+
+
+class VRSKETCH_Assembly(PropertyGroup):
+    version: IntProperty()
+    text: PointerProperty(type=bpy.types.Text)
+    # The text that last ran.
+    applied: StringProperty()
+    # The text that came from `sources`, and how VRSketch left the empty then.
+    generated: StringProperty()
+    generated_matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    label: StringProperty()
+    sources: CollectionProperty(type=VRSKETCH_Source)
+    # The length of one of the program's units.
+    unit: FloatProperty(default=1)
+    # From the layout's space to the empty's, when last seen. They differ once the empty's transform has been applied.
+    space: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    message: StringProperty()
+    # The text when the follower was chosen, the matrix from its mesh to the layout, and its shape key's name.
+    bound_text: StringProperty()
+    bound_matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
+    bound_key: StringProperty()
+    if TYPE_CHECKING:
+        # `controls` adds this.
+        follower: Object | None
+
+
+def part_of(obj: Object) -> VRSKETCH_Part:
+    return untyped(obj).vrsketch_part
+
+
+def program_of(holder: Object) -> VRSKETCH_Assembly:
+    return untyped(holder).vrsketch_assembly
 
 
 def assembly_of(obj: Object | None) -> Object | None:
     """The empty that holds the program, given that empty or one of its parts."""
-    holder = obj.parent if obj and obj.vrsketch_part.key else obj
-    return holder if holder and holder.vrsketch_assembly.version else None
+    holder = obj.parent if obj and part_of(obj).key else obj
+    return holder if holder and program_of(holder).version else None
 
 
-def _showing_errors(holder: Object | None, work: Callable[[], None]) -> None:
-    """A property cannot report, so its errors go to the panel."""
-    if holder:
-        holder.vrsketch_assembly.message = ""
-        try:
-            work()
-        except VRSketchError as error:
-            holder.vrsketch_assembly.message = sentence(error)
-
-
-def _follower_changed(record: Any, context: Context) -> None:
-    from .follower import bind
-
-    _showing_errors(record.id_data, lambda: bind(record.id_data))
-
-
-def _slider(name: str, axis: int) -> Any:
-    def set_size(part: Any, size: float) -> None:
-        from .sliders import resize
-
-        _showing_errors(assembly_of(part.id_data), lambda: resize(part.id_data, axis, size))
-
-    return FloatProperty(
-        name=name,
-        description="Resize this part along its own axis. Attached and mirrored parts follow",
-        subtype="DISTANCE",
-        min=0,
-        step=1,
-        precision=3,
-        options=set(),
-        get=lambda part: part.size[axis],
-        set=set_size,
-    )
-
-
-class VRSKETCH_Part(PropertyGroup):
-    """`key` names its cuboid. `size` and `pose` are what the program last gave it, without the user's own changes."""
-
-    key: StringProperty()
-    size: FloatVectorProperty(size=3)
-    pose: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
-    width: _slider("Width", 0)
-    depth: _slider("Depth", 1)
-    height: _slider("Height", 2)
-
-
-class VRSKETCH_Assembly(PropertyGroup):
-    """`applied` is the text that last ran, and `generated` the one that came from `sources`.
-
-    `unit` is the length of one of the program's units. The `bound_` values are those of when the follower was chosen.
-    """
-
-    version: IntProperty()
-    text: PointerProperty(type=bpy.types.Text)
-    applied: StringProperty()
-    generated: StringProperty()
-    generated_matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
-    sources: CollectionProperty(type=VRSKETCH_Source)
-    unit: FloatProperty(default=1)
-    message: StringProperty()
-    follower: PointerProperty(
-        name="Mesh",
-        description="Let this mesh follow the parts, through a shape key",
-        type=Object,
-        poll=lambda _, obj: obj.type == "MESH" and not obj.vrsketch_part.key,
-        update=_follower_changed,
-    )
-    bound_text: StringProperty()
-    bound_matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
-    bound_key: StringProperty()
+def parts_of(holder: Object) -> list[Object]:
+    return [obj for obj in holder.children if part_of(obj).key and obj.type == "MESH" and obj.users_collection]
 
 
 CLASSES = (VRSKETCH_Part, VRSKETCH_Assembly)
 
 
 def register() -> None:
-    Object.vrsketch_part = PointerProperty(type=VRSKETCH_Part)
-    Object.vrsketch_assembly = PointerProperty(type=VRSKETCH_Assembly)
+    attach(Object, "vrsketch_part", PointerProperty, type=VRSKETCH_Part)
+    attach(Object, "vrsketch_assembly", PointerProperty, type=VRSKETCH_Assembly)
 
 
 def unregister() -> None:
-    del Object.vrsketch_assembly
-    del Object.vrsketch_part
+    del untyped(Object).vrsketch_assembly
+    del untyped(Object).vrsketch_part

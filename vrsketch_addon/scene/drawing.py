@@ -8,6 +8,8 @@ from bpy.types import Context, Object
 
 from vrsketch import Sketch
 
+from ..properties import INK_NAME, leave_variation
+from ..stubs import curve_of, pencil_of
 from .buffers import attribute, transform, write_attribute
 from .results import link_object
 from .strokes import layer_matrix
@@ -18,25 +20,25 @@ FIRST_TO_LAST = np.array([(0.25, 0.02, 0.5, 1), (0.02, 0.25, 0.6, 1), (0.03, 0.6
 
 def new_pencil(context: Context, name: str) -> Object:
     """An empty Grease Pencil object that stays visible through the shape."""
-    pencils = bpy.data.grease_pencils if bpy.app.version >= (5, 0) else bpy.data.grease_pencils_v3
+    pencils: Any = bpy.data.grease_pencils if bpy.app.version >= (5, 0) else bpy.data.grease_pencils_v3
     obj = bpy.data.objects.new(name, pencils.new(name))
-    obj.data.stroke_depth_order, obj.show_in_front, obj.use_grease_pencil_lights = "3D", True, False
-    material: Any = bpy.data.materials.get("Sketch Ink")
+    pencil_of(obj).stroke_depth_order, obj.show_in_front, obj.use_grease_pencil_lights = "3D", True, False
+    material: Any = bpy.data.materials.get(INK_NAME)
     if not (material and material.grease_pencil):
-        material = bpy.data.materials.new("Sketch Ink")
+        material = bpy.data.materials.new(INK_NAME)
         bpy.data.materials.create_gpencil_data(material)
         material.grease_pencil.color = INK
-    obj.data.materials.append(material)
-    obj.data.layers.new("Strokes").frames.new(min(context.scene.frame_start, context.scene.frame_current))
+    pencil_of(obj).materials.append(material)
+    pencil_of(obj).layers.new("Strokes").frames.new(min(context.scene.frame_start, context.scene.frame_current))
     link_object(context, obj)
     return obj
 
 
 def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) -> Any:
     """Append world-space strokes to the active layer's drawing, and return that. `radius` is the default."""
-    layer = obj.data.layers.active or obj.data.layers.new("Strokes")
+    layer = pencil_of(obj).layers.active or pencil_of(obj).layers.new("Strokes")
     drawing = (layer.current_frame() or layer.frames.new(context.scene.frame_current)).drawing
-    matrix, count = layer_matrix(obj, layer), len(sketch.points)
+    matrix, count = layer_matrix(obj.matrix_world, layer), len(sketch.points)
     drawing.add_strokes(sketch.counts.tolist())
     total = len(drawing.attributes["position"].data)
 
@@ -51,21 +53,22 @@ def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) ->
     if sketch.times is not None:
         append("delta_time", 0, sketch.times - sketch.times[sketch.starts][sketch.owners])
     drawing.tag_positions_changed()
-    obj.data.update_tag()
+    pencil_of(obj).update_tag()
     return drawing
 
 
 def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = False) -> Object:
     """A new object for a world-space sketch, with its origin below the sketch's middle."""
+    leave_variation(context.scene)
     low, high = sketch.points.min(axis=0), sketch.points.max(axis=0)
     obj = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE")) if as_curves else new_pencil(context, name)
     obj.matrix_world.translation = (*(low + high)[:2] / 2, low[2])
     if not as_curves:
         add_strokes(context, obj, sketch, (high - low).max() / 300)
         return obj
-    obj.data.dimensions, obj.show_in_front = "3D", True
+    curve_of(obj).dimensions, obj.show_in_front = "3D", True
     for stroke in sketch.moved(transform(sketch.points, obj.matrix_world.inverted())).strokes:
-        points = obj.data.splines.new("POLY").points
+        points = curve_of(obj).splines.new("POLY").points
         points.add(len(stroke) - 1)
         points.foreach_set("co", np.c_[stroke, np.ones(len(stroke))].astype(np.float32).ravel())
     link_object(context, obj)
@@ -74,7 +77,7 @@ def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = Fa
 
 def color_by_order(obj: Object) -> None:
     """Paint the current frame's strokes from purple, for the first, to yellow."""
-    frames = (layer.current_frame() for layer in obj.data.layers if not layer.hide)
+    frames = (layer.current_frame() for layer in pencil_of(obj).layers if not layer.hide)
     drawings = [frame.drawing for frame in frames if frame and len(frame.drawing.strokes)]
     stops = np.linspace(0, max(sum(len(drawing.strokes) for drawing in drawings) - 1, 1), len(FIRST_TO_LAST))
     first = 0
@@ -84,7 +87,7 @@ def color_by_order(obj: Object) -> None:
         colors = np.stack([np.interp(order, stops, channel) for channel in FIRST_TO_LAST.T], axis=1)
         write_attribute(drawing, "vertex_color", "FLOAT_COLOR", "POINT", colors)
         first += len(counts)
-    obj.data.update_tag()
+    pencil_of(obj).update_tag()
 
 
 def select_only(context: Context, objects: list[Object]) -> None:

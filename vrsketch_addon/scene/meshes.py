@@ -4,13 +4,11 @@ from functools import cached_property
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
 
-from vrsketch import Mesh, VRSketchError
 from vrsketch.geometry.arrays import Array
 from vrsketch.geometry.edges import EdgedMesh
 
-from .buffers import read, transform
+from .buffers import fill
 
 
 class MeshBuilder:
@@ -33,10 +31,18 @@ class MeshBuilder:
             left[0](data)
         return not left
 
-    def finish(self) -> bpy.types.Mesh:
+    def finish(self, into: bpy.types.Mesh | None = None) -> bpy.types.Mesh:
+        """`into` is a mesh to fill in place of a new one, before any step has been taken."""
+        if into:
+            into.clear_geometry()
+            self._uid = into.session_uid
         while not self.step():
             pass
         return self._data()
+
+    def discard(self) -> None:
+        if self._uid:
+            bpy.data.meshes.remove(self._data())
 
     @cached_property
     def bounds(self) -> Array:
@@ -55,35 +61,19 @@ class MeshBuilder:
     def _add_vertices(self, data: bpy.types.Mesh) -> None:
         data.vertices.add(len(self.mesh.vertices))
         local = (self.mesh.vertices - self.origin).astype(np.float32)
-        data.attributes["position"].data.foreach_set("vector", local.ravel())
+        fill(data.attributes["position"], "vector", local)
 
     def _add_edges(self, data: bpy.types.Mesh) -> None:
         data.edges.add(len(self.mesh.edges))
-        data.attributes[".edge_verts"].data.foreach_set("value", self.mesh.edges.ravel())
+        fill(data.attributes[".edge_verts"], "value", self.mesh.edges)
         if self.sharp_edges:
-            data.attributes.new("sharp_edge", "BOOLEAN", "EDGE").data.foreach_set("value", self.mesh.sharp)
+            fill(data.attributes.new("sharp_edge", "BOOLEAN", "EDGE"), "value", self.mesh.sharp)
 
     def _add_faces(self, data: bpy.types.Mesh) -> None:
         faces = self.mesh.polygons.astype(np.int32, copy=False)
         data.loops.add(faces.size)
-        data.attributes[".corner_vert"].data.foreach_set("value", faces.ravel())
-        data.attributes[".corner_edge"].data.foreach_set("value", self.mesh.face_edges)
+        fill(data.attributes[".corner_vert"], "value", faces)
+        fill(data.attributes[".corner_edge"], "value", self.mesh.face_edges)
         data.polygons.add(len(faces))
         data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.uint32))
         data.update()
-
-
-def read_meshes(context: Context, objects: list[Object]) -> Mesh:
-    """The objects as one mesh in world space, with their modifiers."""
-    vertices, faces, count = [], [], 0
-    for obj in objects:
-        obj.update_from_editmode()
-        evaluated = obj.evaluated_get(context.evaluated_depsgraph_get())
-        data = evaluated.to_mesh()
-        vertices.append(transform(read(data.vertices, "co", np.float32, 3), obj.matrix_world))
-        faces.append(read(data.loop_triangles, "vertices", np.int32, 3) + count)
-        count += len(data.vertices)
-        evaluated.to_mesh_clear()
-    if not sum(map(len, faces)):
-        raise VRSketchError("Select a mesh that has faces")
-    return Mesh(np.concatenate(vertices), np.concatenate(faces)).checked()

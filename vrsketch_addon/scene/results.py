@@ -1,6 +1,6 @@
-"""Putting a generated mesh into the scene, in place of the last one unless the user has made that their own."""
+"""Putting generated meshes into the scene, in place of the last ones unless the user has made those their own."""
 
-import zlib
+from dataclasses import dataclass
 
 import bpy
 import numpy as np
@@ -9,51 +9,73 @@ from mathutils import Matrix
 
 from vrsketch import VRSketchError
 
-from ..properties import FORMAT_VERSION
-from .buffers import read
+from ..client import Job
+from ..properties import FORMAT_VERSION, record_of
+from ..stubs import mesh_of
+from . import ownership, undo
+from .buffers import is_same_place
+from .identity import digest
 from .meshes import MeshBuilder
-from .targets import LAYER, Target
+from .targets import LAYER, Target, current_part
+from .temporary import world_matrix
+from .upgrade import upgrade_result
 
 
-def place_result(context: Context, target: Target, builder: MeshBuilder, preview: bool = False) -> Object:
+@dataclass(frozen=True)
+class Shape:
+    """The mesh of one object in a drawing, and the digest of that object's strokes."""
+
+    builder: MeshBuilder
+    digest: str
+
+
+def shapes_of(target: Target, job: Job, preview: bool) -> list[Shape]:
+    return [
+        Shape(MeshBuilder(mesh, sharp_edges=not preview), digest(target.sketch.take(np.array(own, dtype=np.int64))))
+        for mesh, own in zip(job.result, job.strokes, strict=True)
+    ]
+
+
+def place_results(
+    context: Context, target: Target, shapes: list[Shape], preview: bool = False, only_changed: bool = False
+) -> list[Object]:
+    """Give each shape an object. Returns the earlier results that stay beside them because they are the user's.
+
+    With `only_changed`, a result whose own strokes are the same stays as it is.
+    """
     in_scene = {obj.session_uid: obj for obj in context.scene.objects}
     if not all(source in in_scene for source in target.sources):
+        for shape in shapes:
+            shape.builder.discard()
         raise VRSketchError("The sketch was deleted while its shape was being made")
-    sources = [in_scene[source] for source in target.sources]
-    obj = next((obj for obj in results_of(context, target) if is_untouched(obj)), None)
-
-    data, matrix = builder.finish(), Matrix.Translation(builder.origin.tolist())
-    # Modifiers and children depend on the origin. Otherwise it goes where the shape stands.
-    if obj and (obj.modifiers or obj.children or obj.parent):
-        data.transform(obj.matrix_world.inverted() @ matrix)
-        matrix = obj.matrix_world.copy()
-    part = (
-        target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else sources[0].name if sources else "Sketch"
-    )
-    name = f"{part} Shape"
-
-    if obj:
-        _swap_mesh(obj, data)
-    else:
-        obj = bpy.data.objects.new(name, data)
-        data.name = obj.name
-        link_object(context, obj)
-    obj.matrix_world = matrix
-    _record(obj, target, sources)
-    obj.vrsketch.is_preview = preview
-    return obj
+    sources, earlier = [in_scene[source] for source in target.sources], results_of(context, target)
+    free = [obj for obj in earlier if is_replaceable(context, obj)]
+    replaced = _pair(shapes, free)
+    beside = _pair([shape for shape in shapes if shape not in replaced], [obj for obj in earlier if obj not in free])
+    asked = {_nearest(shapes, obj) for obj in earlier if obj.session_uid in target.only}
+    kept = []
+    for shape in shapes:
+        before = replaced.get(shape) or beside.get(shape)
+        is_current = only_changed and before and record_of(before).own_digest == shape.digest
+        if is_current or (target.only and before and shape not in asked):
+            shape.builder.discard()
+            continue
+        _place(context, target, sources, shape, replaced.get(shape), preview)
+        kept += [beside[shape]] if shape in beside else []
+    for obj in earlier:
+        if obj.is_editable:
+            record_of(obj).digest = target.digest
+    for obj in free:
+        if obj not in replaced.values() and not _remove(obj):
+            kept.append(obj)
+    return kept
 
 
 def remove_previews(context: Context, sources: list[Object]) -> None:
-    """Remove the live previews of these sketches, unless the user has put work into them."""
-    for obj in list(context.view_layer.objects):
-        ours = obj.vrsketch.is_preview and [source.object for source in obj.vrsketch.sources] == sources
-        if (
-            ours
-            and is_untouched(obj)
-            and not (obj.modifiers or obj.material_slots or obj.children or obj.data.users > 1)
-        ):
-            bpy.data.batch_remove([obj, obj.data])
+    """Remove the drafts of these sketches, unless the user has put work into them."""
+    for obj in results_from(context, {source.session_uid for source in sources}):
+        if record_of(obj).is_preview and is_replaceable(context, obj):
+            _remove(obj)
 
 
 def link_object(context: Context, obj: Object) -> None:
@@ -62,52 +84,131 @@ def link_object(context: Context, obj: Object) -> None:
     (active.collection if usable else context.scene.collection).objects.link(obj)
 
 
+def all_results(context: Context) -> list[Object]:
+    """Selected ones first, then newer ones."""
+    found = [obj for obj in context.scene.objects if obj.type == "MESH" and record_of(obj).version]
+    for obj in found:
+        upgrade_result(obj)
+    selected = set(context.view_layer.objects.selected)
+    readable = (obj for obj in found if record_of(obj).version == FORMAT_VERSION)
+    return sorted(readable, key=lambda obj: (obj not in selected, -obj.session_uid))
+
+
+def results_from(context: Context, sources: set[int]) -> list[Object]:
+    """The objects that were generated from any part of the sketches with these session ids."""
+    return [
+        obj
+        for obj in all_results(context)
+        if {source.object and source.object.session_uid for source in record_of(obj).sources} == sources
+    ]
+
+
 def results_of(context: Context, target: Target) -> list[Object]:
-    """The objects that were generated from this target, with selected ones first."""
-
-    def matches(record: bpy.types.PropertyGroup) -> bool:
-        sources = {source.object and source.object.session_uid for source in record.sources}
-        return record.version == FORMAT_VERSION and record.part == target.part and sources == set(target.sources)
-
-    found = [obj for obj in context.view_layer.objects if obj and obj.type == "MESH" and matches(obj.vrsketch)]
-    return sorted(found, key=lambda obj: not obj.select_get())
+    found = results_from(context, set(target.sources))
+    return [obj for obj in found if current_part(record_of(obj), target.roster) == target.part]
 
 
-def is_untouched(obj: Object) -> bool:
-    """A result that was moved or hidden has been set aside on purpose, and counts as edited."""
-    free = obj.is_editable and not obj.override_library and obj.mode == "OBJECT" and obj.visible_get()
-    return free and obj.vrsketch.fingerprint == _fingerprint(obj)
+def is_replaceable(context: Context, obj: Object) -> bool:
+    """Whether a new mesh in this object would lose nothing. See `ownership`."""
+    record = record_of(obj)
+    return (
+        ownership.is_at_hand(obj)
+        and _is_in_place(context, obj)
+        and record.fingerprint == ownership.fingerprint(mesh_of(obj))
+        and ownership.has_bare_mesh(obj)
+        and not any(ownership.holds_vertices_of(user, obj) for user in ownership.users_of([obj]))
+    )
 
 
-def _fingerprint(obj: Object) -> str:
-    """Covers all that a new mesh would lose."""
-    data = obj.data
-    names = sorted(name for name in data.attributes.keys() if not name.startswith("."))  # noqa: SIM118
-    sculpted = any(modifier.type == "MULTIRES" for modifier in obj.modifiers)
-    extras = (names, len(obj.vertex_groups), bool(data.shape_keys), data.has_custom_normals, sculpted)
-    arrays = [read(data.attributes["position"].data, "vector", np.float32, 3), np.array(obj.matrix_basis, float)]
-    arrays += [read(data.attributes[".corner_vert"].data, "value", np.int32)] if data.loops else []
-    arrays += [read(data.attributes[name].data, "value", bool) for name in ("sharp_edge",) if name in names]
-    arrays += [read(data.edges, "use_seam", bool)] if ".uv_seam" in data.attributes else []
-    return " ".join(f"{zlib.crc32(part):08x}" for part in (repr(extras).encode(), *(a.tobytes() for a in arrays)))
+def _is_in_place(context: Context, obj: Object) -> bool:
+    """A result that was moved, by whatever means, has been set aside, unless its sketch went with it."""
+    record, now = record_of(obj), world_matrix(context, obj)
+    if is_same_place(now, record.matrix):
+        return True
+    sketch = record.sources[0].object if record.sources else None
+    return bool(sketch) and is_same_place(now, world_matrix(context, sketch) @ record.matrix_in_sketch)
+
+
+def _is_as_it_came(obj: Object) -> bool:
+    """For a replaceable result: whether the object, too, has nothing of the user's."""
+    is_alone = not obj.parent and not ownership.users_of([obj])
+    return is_alone and record_of(obj).label == ownership.label(obj) and ownership.is_bare(obj)
+
+
+def _remove(obj: Object) -> bool:
+    if can := _is_as_it_came(obj):
+        bpy.data.batch_remove([obj, obj.data])
+    return can
+
+
+def _distance(shape: Shape, obj: Object) -> float:
+    """Between where the two were generated, and nothing if that was from the same strokes."""
+    record = record_of(obj)
+    return 0 if record.own_digest == shape.digest else np.abs(shape.builder.bounds.ravel() - record.bounds[:]).sum()
+
+
+def _nearest(shapes: list[Shape], obj: Object) -> Shape:
+    return min(shapes, key=lambda shape: _distance(shape, obj))
+
+
+def _pair(shapes: list[Shape], results: list[Object]) -> dict[Shape, Object]:
+    """Nearest first, so that the mug's material stays on the mug whatever else is drawn or erased."""
+    pairs: dict[Shape, Object] = {}
+    for shape, obj in sorted(((shape, obj) for shape in shapes for obj in results), key=lambda pair: _distance(*pair)):
+        if shape not in pairs and obj not in pairs.values():
+            pairs[shape] = obj
+    return pairs
+
+
+def _place(
+    context: Context, target: Target, sources: list[Object], shape: Shape, obj: Object | None, preview: bool
+) -> None:
+    builder = shape.builder
+    data = builder.finish(into=mesh_of(obj) if obj and preview else None)
+    matrix = Matrix.Translation(builder.origin.tolist())
+    # The origin goes where the shape stands, unless something may depend on it.
+    keeps_origin = obj and (
+        obj.parent or obj.modifiers or obj.constraints or obj.animation_data or ownership.users_of([obj])
+    )
+    if keeps_origin:
+        own = world_matrix(context, obj)
+        data.transform(own.inverted_safe() @ matrix)
+        if own.is_negative:
+            data.flip_normals()
+        matrix = own
+
+    if obj and not preview:
+        _swap_mesh(obj, data)
+    elif not obj:
+        layer = target.part.removeprefix(LAYER) if target.part.startswith(LAYER) else ""
+        obj = bpy.data.objects.new(f"{layer or (sources[0].name if sources else 'Sketch')} Shape", data)
+        data.name = obj.name
+        link_object(context, obj)
+        record_of(obj).label = ownership.label(obj)
+        if preview:
+            undo.made.add(obj.session_uid)
+    if not keeps_origin:
+        obj.matrix_world = matrix
+
+    record = record_of(obj)
+    record.version, record.is_preview, record.fingerprint = FORMAT_VERSION, preview, ownership.fingerprint(data)
+    if preview:
+        undo.drafted[obj.session_uid] = record.fingerprint
+    record.part, record.roster = target.part, target.roster.to_text() if target.roster else ""
+    record.digest, record.own_digest, record.bounds = target.digest, shape.digest, builder.bounds.ravel().tolist()
+    record.matrix = matrix
+    record.matrix_in_sketch = world_matrix(context, sources[0]).inverted_safe() @ matrix if sources else matrix
+    record.sources.clear()
+    for source in sources:
+        record.sources.add().object = source
+    record.settings.restore(target.settings)
 
 
 def _swap_mesh(obj: Object, data: bpy.types.Mesh) -> None:
-    old, name = obj.data, obj.data.name
+    old, name = mesh_of(obj), obj.data.name
     data.materials.clear()
     for material in old.materials:
         data.materials.append(material)
     obj.data = data
-    if not old.users:
-        bpy.data.batch_remove([old])
-        data.name = name
-
-
-def _record(obj: Object, target: Target, sources: list[Object]) -> None:
-    record = obj.vrsketch
-    record.version, record.part, record.fingerprint = FORMAT_VERSION, target.part, _fingerprint(obj)
-    record.sources.clear()
-    for source in sources:
-        record.sources.add().object = source
-    for name, value in target.settings.items():
-        setattr(record.settings, name, value)
+    bpy.data.batch_remove([old])
+    data.name = name

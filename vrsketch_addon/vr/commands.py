@@ -3,8 +3,11 @@
 import bpy
 from bpy.types import Context
 
-from .. import status
+from .. import live, status
+from ..properties import record_of
 from ..scene.pencil import begin_sketch, mirror_of, toggle_mirror
+from ..scene.results import results_from
+from ..stubs import operators
 from . import actions, palette
 from .pen import current_sketch, erase_nearest, extend_stroke, finish_stroke
 from .state import HANDS, state
@@ -49,7 +52,7 @@ def follow_controllers(context: Context) -> None:
 
 def _generate(variation: int = 0) -> None:
     if not status.running:
-        bpy.ops.vrsketch.generate_shape("INVOKE_DEFAULT", True, variation=variation)
+        operators().generate_shape("INVOKE_DEFAULT", True, variation=variation)
 
 
 def _run_command(context: Context, name: str) -> None:
@@ -60,11 +63,11 @@ def _run_command(context: Context, name: str) -> None:
         elif name == "Erase":
             state.erasing = not state.erasing
         elif name == "Live":
-            context.window_manager.vrsketch_live ^= True
+            live.switch(context, not live.state.on)
         elif name == "Recenter":
             bpy.ops.wm.xr_navigation_reset()
         elif name == "Save Pair":
-            bpy.ops.vrsketch.save_training_pair()
+            operators().save_training_pair()
             state.message = "Pair saved"
         elif name == "Mirror":
             toggle_mirror(sketch)
@@ -72,13 +75,13 @@ def _run_command(context: Context, name: str) -> None:
         elif name == "Keep":
             _keep(context, sketch)
     except RuntimeError as error:
-        state.message = str(error).removeprefix("Error: ").strip()
+        state.message = status.operator_error(error)
 
 
 def _keep(context: Context, sketch: bpy.types.Object) -> None:
     """Leave the shape where it is, at full quality, and put a new sketch in the old one's place."""
-    results = [obj for obj in context.scene.objects if any(source.object == sketch for source in obj.vrsketch.sources)]
-    if all(obj.vrsketch.is_preview for obj in results):
+    results = results_from(context, {sketch.session_uid})
+    if not results or any(record_of(obj).is_preview for obj in results):
         _generate()
     new = begin_sketch(context)
     new.matrix_world = sketch.matrix_world

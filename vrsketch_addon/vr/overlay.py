@@ -11,6 +11,7 @@ import gpu
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix
 
+from ..stubs import own_matrix
 from . import palette
 from .state import state
 
@@ -28,7 +29,7 @@ def draw() -> None:
         shader.uniform_float("color", INK)
         batch_for_shader(shader, "LINE_STRIP", {"pos": cast(Any, state.stroke)}).draw(shader)
     touched = palette.touched()
-    with gpu.matrix.push_pop():
+    with own_matrix():
         gpu.matrix.multiply_matrix(palette.matrix())
         for name, centre in palette.CENTRES.items():
             color = TOUCHED if name == touched else LIT if name in state.lit else PLAIN
@@ -36,7 +37,7 @@ def draw() -> None:
         labels = [(name, *centre) for name, centre in palette.CENTRES.items()]
         labels += [(state.status, 0, 2.8 * palette.HEIGHT), (state.message, 0, 3.3 * palette.HEIGHT)]
         _labels([*labels, ("Trigger: Teleport    A/X: Undo", 0, -0.8 * palette.HEIGHT)])
-    with gpu.matrix.push_pop():
+    with own_matrix():
         gpu.matrix.multiply_matrix(state.poses[state.main_hand] @ Matrix.Rotation(-0.5, 4, "X"))
         _rectangle((0, 0), (0.006, 0.006), WHITE if state.erasing else INK)
         if not state.stroke and not touched:
@@ -52,7 +53,7 @@ def _square() -> tuple[Any, Any]:
 
 def _rectangle(centre: tuple[float, float], size: tuple[float, float], color: tuple[float, ...]) -> None:
     shader, batch = _square()
-    with gpu.matrix.push_pop():
+    with own_matrix():
         gpu.matrix.translate(centre)
         gpu.matrix.scale(size)
         shader.uniform_float("color", color)

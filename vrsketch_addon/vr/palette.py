@@ -18,6 +18,6 @@ def matrix() -> Matrix:
 
 
 def touched() -> str | None:
-    x, y, z = matrix().inverted_safe() @ state.poses[state.main_hand].translation
-    near = (name for name, (u, v) in CENTRES.items() if abs(x - u) <= WIDTH / 2 and abs(y - v) <= HEIGHT / 2)
-    return next(near, None) if abs(z) < DEPTH else None
+    tip = matrix().inverted_safe() @ state.poses[state.main_hand].translation
+    near = (name for name, (u, v) in CENTRES.items() if abs(tip.x - u) <= WIDTH / 2 and abs(tip.y - v) <= HEIGHT / 2)
+    return next(near, None) if abs(tip.z) < DEPTH else None

@@ -12,6 +12,7 @@ from ..scene.buffers import attribute, transform, write_attribute
 from ..scene.drawing import add_strokes, select_only
 from ..scene.pencil import begin_sketch, mirror_of, snap_point
 from ..scene.strokes import layer_matrix, read_curves
+from ..stubs import pencil_of
 from .state import state
 
 # In real metres and seconds.
@@ -60,17 +61,17 @@ def finish_stroke(context: Context) -> bool:
 
 def erase_nearest(context: Context, at: Vector) -> bool:
     obj = current_sketch(context)
-    layer = obj.data.layers.active
+    layer = pencil_of(obj).layers.active
     frame = layer and layer.current_frame()
     if not (frame and len(frame.drawing.strokes)):
         return False
     sketch = read_curves(frame.drawing, frame.drawing.curve_offsets)[0]
     reach = ERASER_REACH * state.metre
-    sketch = sketch.moved(transform(sketch.points, layer_matrix(obj, layer))).resample(reach / 4)
+    sketch = sketch.moved(transform(sketch.points, layer_matrix(obj.matrix_world, layer))).resample(reach / 4)
     spots = [at]
     if mirror_of(obj):
-        x, y, z = obj.matrix_world.inverted_safe() @ at
-        spots.append(obj.matrix_world @ Vector((-x, y, z)))
+        local = obj.matrix_world.inverted_safe() @ at
+        spots.append(obj.matrix_world @ Vector((-local.x, local.y, local.z)))
     distance = np.linalg.norm(sketch.points - np.array(spots)[:, None], axis=2).min(axis=0)
     if distance.min() > reach:
         return False

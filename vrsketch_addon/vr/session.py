@@ -11,6 +11,7 @@ from mathutils import Matrix, Quaternion, Vector
 from .. import backend, live, status
 from ..scene.pencil import active_pencil, begin_sketch, mirror_of
 from ..status import redraw
+from ..stubs import pencil_of, untyped
 from . import actions
 from .state import State, state
 
@@ -48,7 +49,7 @@ def _place_viewer(context: Context, sketch: bpy.types.Object) -> None:
 
 
 def _has_strokes(sketch: bpy.types.Object) -> bool:
-    return any(len(frame.drawing.strokes) for layer in sketch.data.layers for frame in layer.frames)
+    return any(len(frame.drawing.strokes) for layer in pencil_of(sketch).layers for frame in layer.frames)
 
 
 class VRSKETCH_OT_vr_session(Operator):
@@ -114,7 +115,7 @@ class VRSKETCH_OT_vr_session(Operator):
         # Its handler makes the map that ours copies, so it must be on the list first.
         if "viewport_vr_preview" not in context.preferences.addons:
             addon_utils.enable("viewport_vr_preview", default_set=True)
-        context.scene.vr_actions_enable = True
+        untyped(context.scene).vr_actions_enable = True
         bpy.app.handlers.xr_session_start_pre.append(create_actions)
         with contextlib.suppress(RuntimeError):
             bpy.ops.wm.xr_session_toggle()

@@ -1,6 +1,7 @@
 """Building sketches with Blender's own API, and looking at results."""
 
 import importlib
+import time
 
 import bmesh
 import bpy
@@ -51,6 +52,11 @@ def drawing_of(obj):
     return obj.data.layers[0].frames[0].drawing
 
 
+def add_strokes(obj, strokes):
+    draw(drawing_of(obj), strokes)
+    obj.data.update_tag()
+
+
 def curve(strokes=TABLE):
     data = bpy.data.curves.new("Curve", "CURVE")
     data.dimensions = "3D"
@@ -79,6 +85,13 @@ def seen_strokes():
     return target.sketch.strokes
 
 
+def parts():
+    bpy.context.view_layer.update()
+    return sorted(
+        (obj for obj in bpy.context.scene.objects if obj.vrsketch_part.key), key=lambda obj: obj.vrsketch_part.height
+    )
+
+
 def results():
     return [obj for obj in bpy.context.scene.objects if obj.vrsketch.version]
 
@@ -86,6 +99,21 @@ def results():
 def is_busy():
     live = module("live").state
     return bool(module("status").running or live.pending or (live.on and live.changed))
+
+
+def settle():
+    """Without a window, no timer runs Live."""
+    live = module("live")
+    bpy.context.view_layer.update()
+    live.note_change()
+    while is_busy():
+        live.tick(bpy.context)
+        time.sleep(0.005)
+
+
+def set_live(on):
+    bpy.context.window_manager.vrsketch_live = on
+    settle()
 
 
 def generate(**properties):
@@ -98,6 +126,10 @@ def world_vertices(obj):
     obj.data.vertices.foreach_get("co", local)
     matrix = np.array(obj.matrix_world)
     return local.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]
+
+
+def shown_vertices(obj):
+    return world_vertices(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
 
 
 def assert_solid_on(obj, strokes):

@@ -6,16 +6,9 @@ from pathlib import Path
 import bpy
 import numpy as np
 import pytest
-from scenes import TABLE, assert_solid_on, generate, module, pencil, select, world_vertices
+from scenes import TABLE, assert_solid_on, generate, link, module, parts, pencil, select, shown_vertices, world_vertices
 
 STOOL = "bbox = Cuboid(1, 1, 1)\nleg = Cuboid(0.1, 1, 1, True)\nattach(leg, bbox, 0.5, 0, 0.5, 0.1, 0, 0.5)\n"
-
-
-def parts():
-    bpy.context.view_layer.update()
-    return sorted(
-        (obj for obj in bpy.context.scene.objects if obj.vrsketch_part.key), key=lambda obj: obj.vrsketch_part.height
-    )
 
 
 def generate_parts():
@@ -26,10 +19,6 @@ def generate_parts():
 
 def corners():
     return np.concatenate([world_vertices(obj) for obj in parts()])
-
-
-def shown_vertices(obj):
-    return world_vertices(obj.evaluated_get(bpy.context.evaluated_depsgraph_get()))
 
 
 def test_a_sketch_gives_quad_boxes_in_its_place():
@@ -138,6 +127,80 @@ def test_generating_again_replaces_only_parts_that_are_as_they_came():
             parts()[0].vrsketch_part.width = 3
         generate_parts()
         assert len(parts()) == count and len(bpy.data.texts) == count / 5
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda obj: setattr(obj, "name", "Leg"),
+        lambda obj: obj.hide_set(True),
+        lambda obj: bpy.data.collections.new("Legs").objects.link(obj),
+        lambda obj: obj.__setitem__("wood", "oak"),
+        lambda obj: setattr(obj, "color", (1, 0, 0, 1)),
+        lambda obj: obj.data.materials.append(bpy.data.materials.new("Wood")),
+        lambda obj: setattr(
+            link(bpy.data.objects.new("Floor", bpy.data.meshes.new("Floor"))).modifiers.new("Hole", "BOOLEAN"),
+            "object",
+            obj,
+        ),
+    ],
+)
+def test_a_part_that_the_user_has_touched_stays(edit):
+    sketch = pencil()
+    generate_parts()
+    edit(parts()[-1])
+    select(sketch)
+    generate_parts()
+    assert len(parts()) == 10
+
+
+@pytest.mark.parametrize("linked", [False, True])
+@pytest.mark.parametrize("with_mesh", [False, True])
+def test_copies_are_independent(linked, with_mesh):
+    pencil()
+    shape = generate()
+    top, _ = generate_parts()
+    top.vrsketch_part.width = 2.5
+    originals = [shape, *parts()]
+    before = [shown_vertices(obj) for obj in originals]
+    select(top.parent, *originals[not with_mesh :])
+    bpy.ops.object.duplicate(linked=linked)
+    bpy.context.object.vrsketch_part.width = 4
+    assert np.ptp(shown_vertices(bpy.context.object)[:, 0]) == pytest.approx(4, abs=0.01)
+    for obj, vertices in zip(originals, before, strict=True):
+        np.testing.assert_array_equal(shown_vertices(obj), vertices)
+
+
+def apply_scale(holder):
+    holder.scale = (2, 2, 2)
+    select(holder, *holder.children)
+    bpy.ops.object.transform_apply()
+
+
+def set_origins(holder):
+    select(*holder.children)
+    bpy.ops.object.origin_set(type="ORIGIN_CURSOR")
+
+
+def move_the_empty(holder):
+    holder.location.x, holder.rotation_euler.z = 3, 1
+
+
+@pytest.mark.parametrize(
+    "edit", [apply_scale, set_origins, move_the_empty, lambda _: bpy.data.objects.remove(parts()[-1])]
+)
+def test_a_slider_starts_from_what_is_seen(edit):
+    pencil()
+    shape = generate()
+    top, _ = generate_parts()
+    edit(top.parent)
+    objects = [shape, *parts()]
+    before = [shown_vertices(obj) for obj in objects]
+    np.testing.assert_allclose(before[0].max(axis=0), corners().max(axis=0), atol=0.15)
+    top.vrsketch_part.width *= 1.01
+    assert len(parts()) == len(objects) - 1
+    for obj, vertices in zip(objects, before, strict=True):
+        assert 0 < np.abs(shown_vertices(obj) - vertices).max() < 0.05
 
 
 def test_a_duplicate_gets_a_text_of_its_own():

@@ -14,7 +14,6 @@ from scenes import (
     draw,
     drawing_of,
     generate,
-    module,
     moved,
     pencil,
     results,
@@ -50,50 +49,6 @@ def test_regenerating_replaces_and_keeps_materials_and_modifiers():
     assert generate() == result and len(results()) == len(bpy.data.meshes) == 1
     assert list(result.data.materials) == [material] and len(result.modifiers) == 1
     assert world_vertices(result)[:, 2].min() < -0.9
-
-
-def move_vertex(obj):
-    obj.data.vertices[0].co.z += 0.1
-
-
-def move_object(obj):
-    obj.location.x += 3
-
-
-def mark_seam(obj):
-    obj.data.edges[0].use_seam = True
-
-
-@pytest.mark.parametrize(
-    "edit",
-    [
-        move_vertex,
-        move_object,
-        mark_seam,
-        lambda obj: obj.data.uv_layers.new(),
-        lambda obj: obj.vertex_groups.new(),
-        lambda obj: obj.shape_key_add(),
-        lambda obj: bpy.ops.vrsketch.keep_shape(),
-    ],
-)
-def test_an_edited_mesh_is_never_replaced(edit):
-    pencil()
-    first = generate()
-    data = first.data
-    edit(first)
-    assert generate() != first and first.data == data
-    generate()
-    assert len(results()) == 2
-
-
-def test_looking_in_edit_mode_is_no_edit():
-    sketch, result = pencil(), generate()
-    select(result)
-    bpy.context.view_layer.objects.active = result
-    bpy.ops.object.mode_set(mode="EDIT")
-    bpy.ops.object.mode_set(mode="OBJECT")
-    select(sketch)
-    assert generate() == result
 
 
 def test_result_remembers_its_sketch_and_settings(tmp_path):
@@ -136,6 +91,42 @@ def test_one_shape_for_each_layer():
     assert_solid_on(bpy.data.objects["Small Shape"], small)
 
 
+def test_each_object_of_a_drawing_is_an_object_that_keeps_its_material():
+    crate = [stroke * 0.3 + (4, 0, 0) for stroke in BOX]
+    sketch = pencil(TABLE + crate)
+    generate()
+    table, box = sorted(results(), key=lambda obj: obj.location.x)
+    assert_solid_on(table, TABLE)
+    assert_solid_on(box, crate)
+    box.data.materials.append(bpy.data.materials.new("Wood"))
+    drawing_of(sketch).remove_strokes(indices=list(range(len(TABLE))))
+    assert generate() == box and results() == [box] and box.data.materials[0].name == "Wood"
+
+
+def test_the_strokes_that_were_selected_are_found_again():
+    sketch = pencil(BOX[:1] + TABLE)
+    bpy.ops.object.mode_set(mode="EDIT")
+    for index, stroke in enumerate(drawing_of(sketch).strokes):
+        stroke.select = index > 0
+    bpy.context.scene.vrsketch.scope = "SELECTED"
+    result = generate()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    drawing_of(sketch).remove_strokes(indices=[0])
+    draw(drawing_of(sketch), [BOX[0] - 1])
+    sketch.data.update_tag()
+    select(result)
+    assert_same_strokes(seen_strokes(), TABLE)
+    assert generate() == result
+
+
+def test_layers_of_one_name_in_two_sketches_stay_apart():
+    pencil(), pencil(BOX)
+    bpy.context.scene.vrsketch.scope = "LAYERS"
+    generate()
+    for result, strokes in zip(results(), (TABLE, BOX), strict=True):
+        assert_solid_on(result, strokes)
+
+
 def test_lines_can_take_their_stroke_radius():
     pencil(radius=0.07)
     bpy.context.scene.vrsketch.use_radius = True
@@ -164,41 +155,6 @@ def test_linked_sketch(tmp_path):
     bpy.ops.wm.link(directory=str(tmp_path / "library.blend/Object"), filename="Pencil")
     select(bpy.data.objects["Pencil"])
     assert_solid_on(generate(), TABLE)
-
-
-def settle(live):
-    live.tick(bpy.context)
-    while live.state.pending or live.state.changed:
-        live.tick(bpy.context)
-
-
-def test_live_mode_ends_on_the_newest_strokes():
-    live, sketch = module("live"), pencil(TABLE[:1])
-    bpy.context.window_manager.vrsketch_live = True
-    for leg in TABLE[1:]:
-        live.tick(bpy.context)
-        draw(drawing_of(sketch), [leg])
-        sketch.data.update_tag()
-        bpy.context.view_layer.update()
-        assert len(live.state.pending) <= 1
-    settle(live)
-    (result,) = results()
-    assert_solid_on(result, TABLE)
-    assert sketch.show_in_front and result.vrsketch.is_preview
-
-    generate(variation=1)
-    settle(live)
-    assert not result.vrsketch.is_preview
-    bpy.context.scene.vrsketch.seed = 2
-    live.note_change()
-    settle(live)
-    assert result.vrsketch.is_preview
-
-    drawing_of(sketch).remove_strokes()
-    sketch.data.update_tag()
-    bpy.context.view_layer.update()
-    settle(live)
-    assert not results()
 
 
 def test_edges_from_the_worker_are_those_that_blender_finds():

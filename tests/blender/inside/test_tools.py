@@ -21,11 +21,19 @@ def test_new_sketch_is_ready_to_draw_and_warms_the_engine():
     bpy.ops.vrsketch.new_sketch()
     assert bpy.context.mode == "PAINT_GREASE_PENCIL" and bpy.context.object.data.layers.active.current_frame()
     assert module("backend").state() == "Starting"
-    bpy.ops.vrsketch.drawing_plane(plane="SIDE")
-    assert bpy.context.scene.tool_settings.gpencil_sculpt.lock_axis == "AXIS_X"
+    assert bpy.context.scene.tool_settings.gpencil_sculpt.lock_axis == "VIEW"
     for modifiers in (1, 0):
         bpy.ops.vrsketch.toggle_mirror()
         assert len(bpy.context.object.modifiers) == modifiers
+
+
+@pytest.mark.parametrize("start", [bpy.ops.vrsketch.new_sketch, bpy.ops.vrsketch.add_example])
+def test_a_new_sketch_starts_at_the_first_variation(start):
+    pencil()
+    generate(variation=1)
+    bpy.data.batch_remove(list(bpy.data.objects))
+    start()
+    assert bpy.context.scene.vrsketch.seed == 0
 
 
 def test_example_lands_at_the_cursor():

@@ -1,3 +1,0 @@
-"""The version of what parts store in .blend files."""
-
-FORMAT_VERSION = 1
