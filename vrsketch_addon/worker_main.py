@@ -1,5 +1,6 @@
 """Starts the engine's worker. This runs as a script, outside Blender, and perhaps in a Python that is too old."""
 
+import gc
 import importlib.util
 import json
 import sys
@@ -27,6 +28,8 @@ def main() -> None:
     try:
         with importlib.import_module("vrsketch.startup").importing_libraries(settings["cure"]):
             server = importlib.import_module("vrsketch.worker.server")
+            # The libraries' objects stay for good. Each full collection would visit them, and stall a live update.
+            gc.freeze()
     except engine.VRSketchError as error:
         print(json.dumps({"fatal": str(error)}))
         return

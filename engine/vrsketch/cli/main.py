@@ -1,5 +1,6 @@
 """The `vrsketch` command. PyTorch is imported inside the commands, so that help and mistakes answer at once."""
 
+import gc
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -174,5 +175,7 @@ def _start(model: Path | None, device: str) -> "Engine":
         from ..engine import Engine
         from ..models.device import keep_freed_memory
 
+        # The libraries' objects stay to the end. Collections, above all the one at the exit, need not visit them.
+        gc.freeze()
     keep_freed_memory()
     return Engine(model, device, lambda notice: click.echo(notice, err=True))

@@ -1,6 +1,5 @@
 """The process that runs PyTorch for a host program. See `protocol`. It ends when its standard input closes."""
 
-import gc
 import json
 import shutil
 import sys
@@ -42,8 +41,6 @@ def _warm_up(engine: Engine) -> None:
     device = engine.loaded().device.type
     if engine.device == "auto" and device == "cpu" and torch.version.cuda and not nvidia_card():
         reply(notice=NO_CARD)
-    # The libraries' objects stay for good. Each full collection would go through them, and stall a live update.
-    gc.freeze()
     reply(device=device)
 
 
