@@ -38,11 +38,22 @@ class VRSKETCH_Preferences(bpy.types.AddonPreferences):
     )
     pairs: StringProperty(name="Folder", description="Save training pairs in this folder", subtype="DIR_PATH")
     left_handed: BoolProperty(name="Left-Handed", description="In VR, draw with the left hand")
+    controllers: EnumProperty(
+        name="VR Controllers",
+        description="These four work only if they are chosen, as other headsets' runtimes can refuse them",
+        items=[
+            ("USUAL", "Quest, Index, Vive and Others", ""),
+            ("REVERB_G2", "HP Reverb G2", ""),
+            ("VIVE_COSMOS", "HTC Vive Cosmos", ""),
+            ("VIVE_FOCUS", "HTC Vive Focus", ""),
+            ("HUAWEI", "Huawei", ""),
+        ],
+    )
 
     def draw(self, context: bpy.types.Context) -> None:
         layout = self.layout
         layout.use_property_split = True
-        for name in ("python", "model", "device"):
+        for name in ("python", "model", "device", "controllers"):
             layout.prop(self, name)
         box = layout.box()
         draw_text(box, f"Engine: {backend.state()}", 90, "INFO")

@@ -9,7 +9,7 @@ DRAW, GENERATE, UNDO = "draw", "generate", "undo"
 OPERATOR = "vrsketch.vr_press"
 
 
-def create_actions(context: Context, main_hand: int) -> None:
+def create_actions(context: Context, main_hand: int, controllers: str) -> None:
     session = context.window_manager.xr_session_state
     ours = session.actionmaps.new_from_actionmap(session, session.actionmaps.find(session, STOCK_SET))
     ours.name = OUR_SET
@@ -28,8 +28,8 @@ def create_actions(context: Context, main_hand: int) -> None:
     for item in items:
         session.action_create(context, ours, item)
         for binding in item.bindings:
-            # Some controllers need an OpenXR extension, and have a switch in VR Scene Inspection's panel.
-            if getattr(context.scene, f"vr_actions_enable_{binding.name}", True):
+            # Some controllers are bound only if asked for, here or in VR Scene Inspection: other runtimes refuse them.
+            if binding.name == controllers or getattr(context.scene, f"vr_actions_enable_{binding.name}", True):
                 session.action_binding_create(context, ours, item, binding)
     session.controller_pose_actions_set(context, OUR_SET, "controller_grip", "controller_aim")
     session.active_action_set_set(context, OUR_SET)

@@ -39,9 +39,12 @@ def _place_viewer(context: Context, sketch: bpy.types.Object) -> None:
     size = max(sketch.dimensions[:]) if _has_strokes(sketch) else SKETCH_SIZE
     middle = sketch.matrix_world @ (sum(map(Vector, sketch.bound_box), Vector()) / 8)
     settings = context.window_manager.xr_session_settings
-    settings.base_scale = scale = (size or SKETCH_SIZE) / APPARENT_SIZE
+    scale = (size or SKETCH_SIZE) / APPARENT_SIZE
+    # From 5.1, Blender multiplies the base pose's scale and place by these.
+    zoom = settings.view_scale * context.scene.unit_settings.scale_length if bpy.app.version >= (5, 1) else 1
+    settings.base_scale = scale / zoom
     settings.base_pose_type, settings.base_pose_angle = "CUSTOM", 0
-    settings.base_pose_location = middle - FROM_EYES * scale
+    settings.base_pose_location = (middle - FROM_EYES * scale) / zoom
     # The selection's outline would make every stroke look thick.
     settings.clip_start, settings.show_selection = 0.02, False
     settings.use_positional_tracking, settings.use_absolute_tracking = True, False
@@ -110,7 +113,7 @@ class VRSKETCH_OT_vr_session(Operator):
 
     def _start_blenders_session(self, context: Context) -> bool:
         def create_actions(*_: Any) -> None:
-            actions.create_actions(bpy.context, state.main_hand)
+            actions.create_actions(bpy.context, state.main_hand, backend.preferences().controllers.lower())
 
         # Its handler makes the map that ours copies, so it must be on the list first.
         if "viewport_vr_preview" not in context.preferences.addons:

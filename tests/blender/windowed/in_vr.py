@@ -95,6 +95,12 @@ def snapping(player):
     bpy.context.scene.vrsketch_reference = None
 
 
+def assert_half_a_metre_across_and_ahead(sketch):
+    metre, eyes = module("vr.state").state.metre, bpy.context.window_manager.xr_session_state.viewer_pose_location
+    middle = np.mean(sketch.bound_box, axis=0)
+    np.testing.assert_allclose([max(sketch.dimensions), (middle - eyes)[1]], 0.5 * metre, rtol=0.05)
+
+
 def interruptions(player):
     line = np.array([(0.1, 0, 0), (0.3, 0, 0.3)])
     yield from player.draw(line, release=False)
@@ -114,7 +120,9 @@ def interruptions(player):
     assert len(seen_strokes()) == 3
 
     preferences().left_handed, player.main, player.off = True, "left", "right"
+    preferences().controllers, bpy.context.scene.unit_settings.scale_length = "REVERB_G2", 0.01
     yield from player.start()
+    assert_half_a_metre_across_and_ahead(bpy.context.object)
     yield from player.draw(line)
     assert len(seen_strokes()) == 4
     bpy.ops.wm.save_as_mainfile(filepath=str(FOLDER / "saved.blend"))
