@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import coo_array
+from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
-from scipy.spatial import KDTree
-from skimage.measure import marching_cubes
 
 from ..errors import VRSketchError
 from .arrays import Array
+from .cubes import march
 from .mesh import Mesh
+from .nearby import nearest_within
 from .sketch import Sketch
 
 # In the model's units: a piece stays if this length of stroke runs within reach of it.
@@ -24,15 +24,13 @@ DOT_LENGTH = 0.04
 
 def extract_surface(field: Array, origin: Array, cell: float) -> Mesh:
     """Mesh the zero level of a field that is negative inside and of order one. `origin` is its first node."""
-    if not np.isfinite(field).all():
+    least, most = field.min(), field.max()
+    if not np.isfinite([least, most]).all():
         raise VRSketchError("the model gave numbers that are not finite; try the CPU device or another model")
-    if field.min() >= 0:
+    if least >= 0:
         raise VRSketchError("these strokes do not suggest a shape yet; draw some more")
-    # Values near zero would put vertices on top of each other, and the border closes shapes that reach the edge.
-    field = np.pad(np.where(np.abs(field) < 0.01, np.copysign(np.float32(0.01), field), field), 1, constant_values=1)
-    # The default method, Lewiner's, leaves open edges where values tie.
-    vertices, faces, _, _ = marching_cubes(field, 0, method="lorensen")
-    return Mesh((vertices.astype(np.float64) - 1) * cell + origin, faces)
+    vertices, faces = march(field)
+    return Mesh(vertices * cell + origin, faces)
 
 
 @dataclass(frozen=True)
@@ -45,26 +43,29 @@ class Pieces:
 
     @classmethod
     def of(cls, mesh: Mesh) -> Pieces:
-        start, end = mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel()
-        links = coo_array((np.ones(len(start), dtype=bool), (start, end)), shape=(len(mesh.vertices),) * 2)
+        # Each face is a node after the vertices, linked to its corners. Such a graph needs no sorting.
+        vertices, corners = len(mesh.vertices), mesh.faces.ravel()
+        rows = np.concatenate([np.zeros(vertices, corners.dtype), np.arange(0, corners.size + 1, 3, corners.dtype)])
+        links = csr_array((np.ones(corners.size), corners, rows), shape=(len(rows) - 1,) * 2)
         count, piece = connected_components(links, directed=False)
         if count == 1:
-            return cls(mesh, piece, np.ones(1))
-        a, b, c = mesh.vertices[mesh.faces.T]
-        return cls(mesh, piece, np.bincount(piece[mesh.faces[:, 0]], np.einsum("ij,ij->i", a, np.cross(b, c)), count))
+            return cls(mesh, piece[:vertices], np.ones(1))
+        (ax, bx, cx), (ay, by, cy), (az, bz, cz) = (np.take(column, mesh.faces.T) for column in mesh.vertices.T)
+        volumes = ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) * (az + bz + cz)
+        return cls(mesh, piece[:vertices], np.bincount(piece[vertices:], volumes, count))
 
     def touching(self, points: Array, among: Array | None = None) -> tuple[Array, Array]:
         """The indices of the points within reach of a solid piece, or one of a mask, and their nearest vertices."""
         solid = np.flatnonzero((self.volume > 0 if among is None else among)[self.of_vertex])
-        tree = KDTree(self.mesh.vertices[solid], balanced_tree=False, compact_nodes=False)
-        distance, nearest = tree.query(points, distance_upper_bound=STROKE_REACH)
-        near = np.flatnonzero(np.isfinite(distance))
-        return near, solid[nearest[near]]
+        near, nearest = nearest_within(points, self.mesh.vertices.take(solid, axis=0), STROKE_REACH)
+        return near, solid[nearest]
 
     def wanted(self, dense: Sketch) -> Array:
         """False for sealed cavities, and for small pieces that nobody drew."""
         kept = self.volume > 0.1 * self.volume.max()
-        if (~kept & (self.volume > 0)).any():
+        if (is_small := ~kept & (self.volume > 0)).any():
+            # Other strokes have no say, and they are most of the work.
+            dense = dense.take(np.unique(dense.owners[self.touching(dense.points, is_small)[0]]))
             near, vertex = self.touching(dense.points)
             kept |= (
                 np.bincount(self.of_vertex[vertex], np.linalg.norm(dense.steps[near], axis=1), len(kept)) > LEAST_STROKE

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 from scipy import ndimage
-from scipy.spatial import KDTree
 
 from ..geometry.arrays import Array
 from ..geometry.field import FineField, balls
 from ..geometry.isosurface import DOT_LENGTH, STROKE_REACH
 from ..geometry.mesh import Mesh
+from ..geometry.nearby import nearest_within
 from ..geometry.sketch import Sketch
 
 # A stroke is left over if this share of it, or this length in the model's units, is away from the solid.
@@ -53,10 +53,10 @@ def missed_dots(mesh: Mesh, field: FineField, dense: Sketch) -> Array:
     if not len(dots):
         return dots
     points = dense.points[dense.starts[dots]]
-    gaps = KDTree(mesh.vertices, balanced_tree=False).query(points, distance_upper_bound=STROKE_REACH)[0]
     # A crumb that the model made of a dot is in the field but not in the mesh, and lies no deeper than this.
-    is_buried = field(points) < -0.9
-    return np.asarray(dots[np.isinf(gaps) & ~is_buried])
+    is_shown = field(points) < -0.9
+    is_shown[nearest_within(points, mesh.vertices, STROKE_REACH)[0]] = True
+    return np.asarray(dots[~is_shown])
 
 
 def dots_note(sketch: Sketch, dots: Array) -> str:
