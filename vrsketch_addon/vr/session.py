@@ -41,7 +41,8 @@ def _place_viewer(context: Context, sketch: bpy.types.Object) -> None:
     settings = context.window_manager.xr_session_settings
     scale = (size or SKETCH_SIZE) / APPARENT_SIZE
     # From 5.1, Blender multiplies the base pose's scale and place by these.
-    zoom = settings.view_scale * context.scene.unit_settings.scale_length if bpy.app.version >= (5, 1) else 1
+    view_scale = getattr(settings, "view_scale", None)
+    zoom = view_scale * context.scene.unit_settings.scale_length if view_scale else 1
     settings.base_scale = scale / zoom
     settings.base_pose_type, settings.base_pose_angle = "CUSTOM", 0
     settings.base_pose_location = (middle - FROM_EYES * scale) / zoom

@@ -45,7 +45,9 @@ class Pieces:
     def of(cls, mesh: Mesh) -> Pieces:
         # Each face is a node after the vertices, linked to its corners. Such a graph needs no sorting.
         vertices, corners = len(mesh.vertices), mesh.faces.ravel()
-        rows = np.concatenate([np.zeros(vertices, corners.dtype), np.arange(0, corners.size + 1, 3, corners.dtype)])
+        rows = np.concatenate(
+            [np.zeros(vertices, corners.dtype), np.arange(0, corners.size + 1, 3, dtype=corners.dtype)]
+        )
         links = csr_array((np.ones(corners.size), corners, rows), shape=(len(rows) - 1,) * 2)
         count, piece = connected_components(links, directed=False)
         if count == 1:

@@ -65,7 +65,7 @@ def peak_megabytes(model: Path | None, device: str, sketches: list[Sketch]) -> f
 
 
 def cold_milliseconds(model: Path | None, device: str, sketch: Sketch, repeats: int) -> float:
-    choices = ["--device", device, *(["--model", model] if model else [])]
+    choices = ["--device", device, *(["--model", str(model)] if model else [])]
     with TemporaryDirectory() as folder:
         write_sketch(sketch, source := Path(folder, "sketch.curves"))
         seconds = []
