@@ -6,7 +6,7 @@ import numpy as np
 
 from ..geometry.arrays import Array
 from .boxes import Boxes
-from .language.interpreter import run
+from .language.interpreter import BlockRunner, run
 from .language.program import Program
 
 # Larger than the differences that the interpreter ignores.
@@ -14,8 +14,8 @@ NUDGE = 1e-3
 LEAST_SIZE = 0.002
 
 
-def boxes_of(program: Program, numbers: Array | None = None) -> Boxes:
-    return Boxes.of_cuboids(run(program if numbers is None else program.with_parameters(numbers.tolist())))
+def boxes_of(program: Program, numbers: Array | None = None, runner: BlockRunner | None = None) -> Boxes:
+    return Boxes.of_cuboids(run(program if numbers is None else program.with_parameters(numbers.tolist()), runner))
 
 
 def limits_of(program: Program) -> Array:

@@ -118,7 +118,7 @@ def _neighbours(points: Array, labels: Array, count: int) -> list[tuple[float, i
     searches = [(np.flatnonzero(is_other), np.flatnonzero(~is_other))]
     for bit in range((count - 1).bit_length()):
         halves = [np.flatnonzero(is_other & ((labels >> bit) & 1 == value)) for value in (0, 1)]
-        searches += permutations(halves) if all(map(len, halves)) else []
+        searches += permutations(halves, 2) if all(map(len, halves)) else []
     found = []
     for askers, asked in searches:
         gaps, nearest = KDTree(points[asked], balanced_tree=False, compact_nodes=False).query(points[askers])

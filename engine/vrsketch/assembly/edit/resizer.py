@@ -4,13 +4,15 @@ A program holds each part by one or two points, and cannot name a copy. So its o
 touched still touches, what stood on the floor or a mirror plane stays there, nothing tilts, and thin parts stay thin.
 """
 
+from functools import lru_cache
+
 import numpy as np
 
 from ...geometry.arrays import Array
 from ..boxes import Boxes
 from ..contacts import TOUCH, find_contacts
 from ..jacobian import boxes_of, limits_of, slopes
-from ..language.interpreter import run
+from ..language.interpreter import run, run_block
 from ..language.program import BOUNDS, Program
 from ..parts import DIAGONAL
 
@@ -33,6 +35,8 @@ class Resizer:
 
     def __init__(self, program: Program, part: int, axis: int) -> None:
         self.program, self.part, self.axis = program, part, axis
+        # A slope changes one number, so all blocks but one give what they gave before.
+        self.runner = lru_cache(2 * len(program.blocks))(run_block)
         self.unit = float(np.linalg.norm(program.size)) / DIAGONAL
         self.limits, self.free = limits_of(program), np.flatnonzero(_adjustable(program))
         self.scales = np.where(np.isinf(self.limits[1]), self.unit, 1)
@@ -117,7 +121,7 @@ class Resizer:
 
     def _standing(self, numbers: Array) -> Boxes:
         """At a diagonal of about 2, with the floor of the bounding volume at zero."""
-        boxes = boxes_of(self.program, numbers * self.scales)
+        boxes = boxes_of(self.program, numbers * self.scales, self.runner)
         return boxes.transformed(np.eye(3) / self.unit, np.array([0, numbers[1] / 2, 0]))
 
     def _measures(self, numbers: Array) -> Array:

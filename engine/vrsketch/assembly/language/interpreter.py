@@ -1,7 +1,7 @@
 """Running a program: each block in its own space, then its cuboids placed in the cuboid that it refines."""
 
 from collections import deque
-from dataclasses import replace
+from collections.abc import Callable
 
 from ...errors import VRSketchError
 from .attach import attach
@@ -14,15 +14,22 @@ MAX_DEPTH, MAX_CUBOIDS = 16, 10_000
 MAX_MOVES = 32
 
 
-def run(program: Program) -> list[Cuboid]:
-    """The cuboids that no block refines, breadth first, and within a block in the order of their making."""
+BlockRunner = Callable[[tuple[Statement, ...]], list[Cuboid]]
+
+
+def run(program: Program, runner: BlockRunner | None = None) -> list[Cuboid]:
+    """The cuboids that no block refines, breadth first, and within a block in the order of their making.
+
+    `runner` stands in for `run_block`, for callers that keep its results.
+    """
+    runner = runner or run_block
     root = next(iter(program.blocks))
-    results = {root: _run_block(program.blocks[root])}
+    results = {root: runner(program.blocks[root])}
     queue, leaves, count = deque([(root, results[root][0], 1)]), [], 0
     while queue:
         name, host, depth = queue.popleft()
         if name not in results:
-            results[name] = _run_block(program.blocks[name])
+            results[name] = runner(program.blocks[name])
         bounds, *cuboids = results[name]
         count += len(cuboids)
         if depth > MAX_DEPTH or count > MAX_CUBOIDS:
@@ -49,10 +56,11 @@ def _place(cuboid: Cuboid, bounds: Cuboid, host: Cuboid) -> Cuboid:
         centre, frame = _mirrored(centre, host.mirror), tuple(scale(_mirrored(e, host.mirror), -1) for e in frame)
     x, y, z = (outer / inner for outer, inner in zip(host.size, bounds.size, strict=True))
     size, centre = multiply(cuboid.size, (x, y, z)), add(host.centre, host.orient(centre))
-    return replace(cuboid, size=size, centre=centre, frame=tuple(map(host.orient, frame)))
+    frame = tuple(map(host.orient, frame))
+    return Cuboid(cuboid.name, size, cuboid.aligned, centre, frame, cuboid.mirror, "", cuboid.pins, cuboid.moves)
 
 
-def _run_block(block: tuple[Statement, ...]) -> list[Cuboid]:
+def run_block(block: tuple[Statement, ...]) -> list[Cuboid]:
     """Its bounding volume, and then its cuboids."""
     named: dict[str, Cuboid] = {}
     made: list[Cuboid] = []

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from itertools import islice
 from typing import Any
 
 BOUNDS = "bbox"
@@ -51,9 +52,9 @@ class Program:
         if len(values) != len(self.parameters()):
             raise ValueError(f"the program has {len(self.parameters())} parameters, not {len(values)}")
         given = iter(values)
-        return Program(
-            {
-                name: tuple(replace(s, numbers=tuple(next(given) for _ in s.numbers)) for s in block)
-                for name, block in self.blocks.items()
-            }
-        )
+
+        def renumbered(s: Statement) -> Statement:
+            # `dataclasses.replace` would take a fifth of a slider's time.
+            return Statement(s.command, s.names, tuple(islice(given, len(s.numbers))), s.choice, s.copies, s.line)
+
+        return Program({name: tuple(map(renumbered, block)) for name, block in self.blocks.items()})

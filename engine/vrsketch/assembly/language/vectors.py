@@ -48,7 +48,12 @@ def clamp(a: Vector) -> Vector:
 
 
 def rotate(a: Vector, axis: Vector, cos: Any, sin: Any) -> Vector:
-    return add(add(scale(a, cos), scale(cross(axis, a), sin)), scale(axis, (1 - cos) * dot(axis, a)))
+    (x, y, z), along = cross(axis, a), (1 - cos) * dot(axis, a)
+    return (
+        a[0] * cos + x * sin + axis[0] * along,
+        a[1] * cos + y * sin + axis[1] * along,
+        a[2] * cos + z * sin + axis[2] * along,
+    )
 
 
 def detach(a: Vector) -> Vector:
