@@ -158,7 +158,7 @@ def test_a_mesh_follows_its_boxes():
 
 
 def test_editing_needs_only_numpy():
-    script = "import sys, vrsketch.assembly.editing, vrsketch.assembly.following, vrsketch.protocol; "
+    script = "import sys, vrsketch.assembly.edit.resizer, vrsketch.assembly.edit.binding, vrsketch.worker.protocol; "
     subprocess.run([sys.executable, "-c", script + "assert not {'torch', 'scipy'} & set(sys.modules)"], check=True)
 
 
