@@ -29,7 +29,7 @@ class Options:
     faces: at most this many faces, or the fewest that keep every part. None keeps the dense mesh.
     quads: quads in place of triangles.
     read: "3d" takes each stroke where it is, "views" takes flat ones for front, side and top views, and "auto" judges.
-    hollow: the thickness of the wall that is left of each body, in the sketch's units. 0 is automatic, and None solid.
+    hollow: the thickness of the wall that is left of each body, in the sketch's units. True or 0 is automatic.
     """
 
     seed: int = 0
@@ -46,6 +46,8 @@ class Options:
 
     def __post_init__(self) -> None:
         _check_ranges(self, seed=(0, MAX_SEED), steps=(1, MAX_STEPS), smoothing=(0, 1), faces=FACE_RANGE)
+        if isinstance(self.hollow, bool):
+            object.__setattr__(self, "hollow", 0.0 if self.hollow else None)
         if self.hollow is not None and not 0 <= self.hollow < float("inf"):
             raise VRSketchError(f"the wall of a hollow shape must be a length, or 0 for automatic, not {self.hollow}")
         if self.symmetry not in (None, *AXES):

@@ -66,6 +66,25 @@ def make_objects(
     rules: Rules = Rules(),
 ) -> tuple[list[MadeObject], list[str]]:
     """The drawing's objects, each made on its own grid, and what to tell the user. `seeds` replace the options'."""
+    if not sketch.checked().is_exact.any() and options.hollow is None:
+        made, dots = _modelled(model, sketch, options, seeds, progress, rules)
+        return made, [dots_note(sketch, dots)] if len(dots) else []
+    # Imported here, as nothing else in generating needs the Manifold library.
+    from .roles.objects import with_roles
+
+    made, dots, own = [], np.arange(0), np.flatnonzero(~sketch.is_exact)
+    if len(own):
+        dense = replace(options, faces=None, quads=False)
+        made, dots = _modelled(model, sketch.take(own), dense, seeds, progress, rules)
+    progress("Joining", 0.9)
+    joined, notes = with_roles([(own[one.strokes], one.meshes) for one in made], sketch, options, len(seeds))
+    return [MadeObject(*one) for one in joined], ([dots_note(sketch, own[dots])] if len(dots) else []) + notes
+
+
+def _modelled(
+    model: Model, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress, rules: Rules
+) -> tuple[list[MadeObject], Array]:
+    """What the model makes of the strokes, and the indices of the dots that it does not show."""
     rules = BARE if isinstance(model, PaperModel) else rules
 
     progress("Reading strokes", 0)
@@ -84,8 +103,7 @@ def make_objects(
             meshes, dots = _shapes(model, drawing, own, seeds, _share(progress, index, len(drawings)), rules)
             left_out.append(strokes[dots[dots < len(strokes)]])
         made.append(MadeObject(strokes, meshes))
-    dots = np.unique(np.concatenate(left_out))
-    return made, [dots_note(sketch, dots)] if len(dots) else []
+    return made, np.unique(np.concatenate(left_out))
 
 
 def _shapes(

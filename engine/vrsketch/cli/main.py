@@ -59,6 +59,8 @@ main.add_command(assembly)
 @click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
 @click.option("--faces", type=int, help="At most this many faces, from 12 up, or the fewest that keep every part.")
 @click.option("--quads", is_flag=True, help="Quads in place of triangles, in OBJ and PLY files.")
+@click.option("--hollow", is_flag=True, help="Leave only a wall of each body. One with a level top opens there.")
+@click.option("--wall", type=float, help="Hollow, with a wall this thick in the sketch's units.  [default: automatic]")
 @model_option
 @device_option
 @up_option
@@ -70,10 +72,12 @@ def generate(
     model: Path | None,
     device: str,
     up: str | None,
+    hollow: bool,
+    wall: float | None,
     **choices: Any,
 ) -> None:
     """Make a mesh from each sketch (.curves, .json, .obj, .tilt, .latk, .svg, .ply, .glb, .gltf or .stl)."""
-    options = Options(**choices)
+    options = Options(hollow=0.0 if hollow and wall is None else wall, **choices)
     seeds = checked_seeds(range(options.seed, options.seed + (1 if variations is None else variations)))
     engine = _start(model, device)
 

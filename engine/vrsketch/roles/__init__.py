@@ -1,0 +1,1 @@
+"""Strokes whose role says what they mean, made as exact solids with no model and no grid."""
