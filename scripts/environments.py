@@ -21,7 +21,7 @@ class Environment:
     torch: bool = False
 
 
-TOOLS = ("pytest==9.*", "ruff==0.17.8", "mypy==2.5.0", "import-linter==2.*", "fake-bpy-module-4.5")
+TOOLS = ("pytest==9.*", "ruff==0.17.8", "mypy==2.5.0", "import-linter==2.*", "fake-bpy-module-4.5", "libigl>=2.6")
 ENVIRONMENTS = {
     "engine": Environment(("-e", str(ROOT)), torch=True),
     "dev": Environment(("-e", f"{ROOT}[training]", *TOOLS), torch=True),

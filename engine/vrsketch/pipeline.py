@@ -7,8 +7,9 @@ import numpy as np
 import torch
 
 from .geometry.arrays import Array, times
+from .geometry.drawing import Drawing
 from .geometry.field import FineField
-from .geometry.frame import UNFINISHED_REACH, Frame
+from .geometry.frame import Frame
 from .geometry.heading import sketch_turn
 from .geometry.mesh import Mesh
 from .geometry.sketch import Sketch, densify
@@ -20,7 +21,7 @@ from .options import Options
 from .reading.leftovers import dots_note, missed_dots, with_missed_lines
 from .reading.objects import Scene, read_scene
 from .reading.twins import mirror_twins
-from .rules.completion import completed
+from .reading.views import IN_3D, as_drawing, find_views
 from .rules.finish.fidelity import followed
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
@@ -31,7 +32,6 @@ from .rules.repair.outlines import mend_sheets
 from .rules.repair.pinholes import plug_pinholes
 from .rules.repair.rods import mend_rods
 from .rules.repair.sheets import deepen_sheets
-from .rules.variations import restyled
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def _modelled(
     rules = BARE if isinstance(model, PaperModel) else rules
 
     progress("Reading strokes", 0)
-    scene = read_scene(sketch.checked()) if rules.prepare else Scene.undivided(sketch.checked())
+    options = options if model.reads_views else replace(options, read="3d")
+    scene = _scene(sketch.checked(), options) if rules.prepare else Scene.undivided(sketch.checked())
     drawings = [sketch.take(strokes) for strokes in scene.objects]
     twins = {} if options.mirror_axis is None else mirror_twins(drawings, options.mirror_axis)
 
@@ -110,20 +111,14 @@ def _shapes(
     model: Model, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress, rules: Rules
 ) -> tuple[list[Mesh], Array]:
     """One object's mesh for each seed, and the indices of the dots that some mesh does not show."""
-    turn = sketch_turn(sketch) if rules.prepare and not options.symmetry else np.eye(3)
-    points = times(sketch.points, turn.T)
-    frame = Frame.around(points, 1 if options.finished else UNFINISHED_REACH)
-    # Rounding removes the last bits that units and position leave, which half precision would magnify.
-    sketch = sketch.moved(frame.to_model(points).round(6))
-    if sketch.radii is not None:
-        sketch = replace(sketch, radii=sketch.radii / frame.scale)
-    if rules.prepare and not options.finished:
-        sketch = completed(sketch)
-    if options.mirror_axis is not None:
-        sketch = sketch.with_image(options.mirror_axis)
-
+    drawing, turn = _squared_up(sketch, options, rules)
+    frame = Frame.around(drawing.box())
     with torch.inference_mode(), computing_in(model.precision, model.device):
-        fields = model.fields(sketch, options, seeds, progress)
+        if not options.finished:
+            frame = frame.then(model.room_for(_as_shown(drawing, frame, options), options))
+        drawing = _as_shown(drawing, frame, options)
+        fields = model.fields(drawing, options, seeds, progress)
+    sketch = drawing.placed()
 
     progress("Meshing", 0.8)
     dense, meshes, dots = densify(sketch), [], []
@@ -138,6 +133,37 @@ def _shapes(
         mesh = remeshed(mesh, options)
         meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices), turn)))
     return meshes, np.concatenate(dots)
+
+
+def _scene(sketch: Sketch, options: Options) -> Scene:
+    """Crossed views show one object, however far apart their strokes are."""
+    scene = read_scene(sketch)
+    drawn = np.setdiff1d(np.arange(len(sketch)), scene.dots)
+    if len(scene.objects) > 1 and len(set(find_views(sketch.take(drawn), options.read)[0]) - {IN_3D}) > 1:
+        return Scene([drawn], scene.dots)
+    return scene
+
+
+def _squared_up(sketch: Sketch, options: Options, rules: Rules) -> tuple[Drawing, Array]:
+    """The strokes and views after the turn that lays them along the axes, and that turn."""
+    may_turn = rules.prepare and not options.symmetry
+    axes, turn = find_views(sketch, options.read, may_turn)
+    if may_turn and (axes == IN_3D).all():
+        turn = sketch_turn(sketch)
+    return as_drawing(sketch.moved(times(sketch.points, turn.T)), axes), turn
+
+
+def _as_shown(drawing: Drawing, frame: Frame, options: Options) -> Drawing:
+    """The drawing in the model's frame, with its mirror image if a symmetry is asked for."""
+
+    def shown(sketch: Sketch) -> Sketch:
+        # Rounding removes the last bits that units and position leave, which half precision would magnify.
+        sketch = sketch.moved(frame.to_model(sketch.points).round(6))
+        if sketch.radii is not None:
+            sketch = replace(sketch, radii=sketch.radii / frame.scale)
+        return sketch if options.mirror_axis is None else sketch.with_image(options.mirror_axis)
+
+    return drawing.changed(shown)
 
 
 def one_mesh_a_seed(objects: list[MadeObject]) -> list[Mesh]:
@@ -156,8 +182,10 @@ def make_meshes(
     return one_mesh_a_seed(make_objects(model, sketch, options, seeds, progress, rules)[0])
 
 
-def make_mesh(model: Model, sketch: Sketch, options: Options, progress: Progress = quietly) -> Mesh:
-    return make_meshes(model, sketch, options, [options.seed], progress)[0]
+def make_mesh(
+    model: Model, sketch: Sketch, options: Options, progress: Progress = quietly, rules: Rules = Rules()
+) -> Mesh:
+    return make_meshes(model, sketch, options, [options.seed], progress, rules)[0]
 
 
 def _share(progress: Progress, index: int, count: int) -> Progress:
@@ -169,9 +197,9 @@ def _corrected(field: FineField, sketch: Sketch, options: Options) -> FineField:
     field = deepen_sheets(field)
     if options.smoothing is not None and options.smoothing < 0.5:
         field = followed(field, ink, 1 - 2 * options.smoothing)
-    if options.finished:
+    if options.finished and len(sketch):
         field = confine(field, sketch)
-    return restyled(field, options.seed, ink)
+    return field
 
 
 def _mended(field: FineField, dense: Sketch, options: Options) -> FineField:

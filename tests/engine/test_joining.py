@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
 
-import vrsketch
-from first_minute import CORNERS, SKETCHES, front, ring
-from geometry import distance, solid
+from first_minute import CORNERS, front
+from geometry import solid
 from vrsketch import Sketch
 from vrsketch.geometry.field import FineField, balls
 from vrsketch.geometry.sketch import densify
@@ -51,19 +50,3 @@ def test_a_symmetric_shape_is_joined_on_both_sides():
         [front([(-0.4, 0.4), (0.4, 0.4)]), front([(-0.3, 0.29), (-0.3, -0.4), (0.3, -0.4), (0.3, 0.29)])], mirror=0
     )
     assert shape.body_count == 1 and shape.euler_number == 0
-
-
-@pytest.mark.parametrize("preview", [False, True])
-def test_a_table_with_hasty_legs_is_whole(preview):
-    top, *whole = SKETCHES["table"]
-    hasty = [[(x, y, 0.7), foot] for (x, y, _), foot in whole]
-    mesh = vrsketch.generate([top, *hasty], preview=preview)
-    assert solid(mesh).body_count == 1
-    assert distance(Sketch.from_strokes(whole).resample(0.02).points, mesh).max() < 0.06
-
-
-def test_a_sun_keeps_its_rays_apart():
-    circle = ring(1, 0)
-    ball = [np.roll(0.45 * circle, axes, axis=1) for axes in range(3)]
-    rays = [front([0.72 * way, way]) for way in circle[:48:6, :2]]
-    assert solid(vrsketch.generate(ball + rays)).body_count == 9

@@ -9,9 +9,11 @@ from torch.utils._pytree import tree_leaves
 
 import vrsketch
 from first_minute import SKETCHES
+from vrsketch.geometry.drawing import Drawing
 from vrsketch.models.default.cuda_graphs import ReplayedDenoiser
 from vrsketch.models.default.denoiser import Context
 from vrsketch.models.default.prompt import PromptBatch, make_prompt
+from vrsketch.models.default.raster import rasterise
 from vrsketch.models.load import load_model
 
 
@@ -27,7 +29,8 @@ class Devices(TorchDispatchMode):
 
 def test_a_warm_denoiser_neither_reads_values_nor_takes_any_from_the_host():
     network = load_model(device="cpu").network
-    context, _ = network.encode(PromptBatch.of([make_prompt(vrsketch.Sketch.from_strokes(SKETCHES["table"]))]))
+    prompts = PromptBatch.of([make_prompt(Drawing(vrsketch.Sketch.from_strokes(SKETCHES["table"])))])
+    context = network.encode(prompts, rasterise(prompts))
     # Meta tensors have no values, so reading one is an error.
     denoiser, context = copy.deepcopy(network.denoiser).to("meta"), Context(*(part.to("meta") for part in context))
     inputs = torch.empty(1, 32, 32, 32, device="meta"), torch.empty(1, device="meta"), context
@@ -54,7 +57,8 @@ def test_one_recording_serves_all_sketches_though_it_reuses_its_buffers(monkeypa
     plain = {name: vrsketch.generate(SKETCHES[name], device="cpu") for name in ("table", "line")}
     generator = load_model(device="cpu")
     monkeypatch.setattr(torch.cuda, "make_graphed_callables", record)
-    monkeypatch.setattr(generator, "denoiser", ReplayedDenoiser(generator.network.denoiser))
+    denoiser = generator.network.denoiser
+    monkeypatch.setattr(generator, "replays", {denoiser: ReplayedDenoiser(denoiser)})
     for name, mesh in plain.items():
         np.testing.assert_array_equal(vrsketch.generate(SKETCHES[name], device="cpu").vertices, mesh.vertices)
     assert len(recorded) == 1

@@ -4,6 +4,7 @@ import pytest
 from geometry import random_sketch
 from vrsketch import Sketch, VRSketchError
 from vrsketch.geometry.chains import chain_edges
+from vrsketch.geometry.drawing import Drawing
 from vrsketch.models.default.prompt import MAX_TOKENS, make_prompt
 from vrsketch.models.tokens import Kind, tokenize
 
@@ -62,6 +63,8 @@ def test_tokens_follow_the_paper():
 
 def test_a_long_sketch_has_bounded_tokens_and_all_its_ink():
     starts = np.random.default_rng(0).uniform(-1, 0.7, (1000, 1, 3))
-    prompt = make_prompt(Sketch.from_strokes(starts + np.linspace((0, 0, 0), (0.3, 0, 0), 100)), finished=False)
+    prompt = make_prompt(
+        Drawing(Sketch.from_strokes(starts + np.linspace((0, 0, 0), (0.3, 0, 0), 100))), finished=False
+    )
     assert len(prompt.tokens.kind) <= MAX_TOKENS and Kind.MASK in prompt.tokens.kind
     assert prompt.ink[:, 1, 0].sum() == pytest.approx(300, rel=1e-3)

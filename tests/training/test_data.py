@@ -9,15 +9,18 @@ import trimesh
 from scipy.ndimage import map_coordinates
 
 from geometry import distance, ours, solid
-from vrsketch import Mesh, Sketch, write_sketch
+from vrsketch import Mesh, Sketch, VRSketchError, write_sketch
 from vrsketch.geometry.field import FINE
 from vrsketch.models.default.grids import COARSE, to_cells
+from vrsketch.models.default.raster import rasterise
 from vrsketch.models.tokens import Kind
 from vrsketch.synthesis.surface import Surface
-from vrsketch_training.data import augment
+from vrsketch_training.data import augment, tasks
 from vrsketch_training.data.dataset import DataSet, is_validation
-from vrsketch_training.data.examples import Pair, make_example
+from vrsketch_training.data.examples import FINE_UNIT, Batch, make_example
 from vrsketch_training.data.mesh_field import mesh_field
+from vrsketch_training.data.open import open_shapes
+from vrsketch_training.data.pair import Pair
 from vrsketch_training.field import BAND, THINNEST
 from vrsketch_training.procedural.dice import Dice
 from vrsketch_training.procedural.draughtsman import Draughtsman
@@ -42,14 +45,56 @@ def test_examples_keep_strokes_on_the_shape_under_every_change(seed):
     rng = np.random.default_rng(seed)
     shape = build_shape(next(iter(FAMILIES))(Dice(seed)), Dice(seed))
     on_surface = Sketch.join(Draughtsman(shape, rng).sections)
-    example = make_example(Pair(shape.field, on_surface, by_hand=True), rng).view(rng, 3)
+    examples = (make_example(Pair(shape.field, on_surface, by_hand=True), rng).view(rng, 3) for _ in range(99))
+    example = next(example for example in examples if not any(example.prompt.hints[3:]))
     ink = torch.from_numpy(example.prompt.ink[:, 0])
     assert np.median(np.abs(map_coordinates(example.coarse.astype(float), to_cells(ink, COARSE).T, order=1))) < 0.2
     at = to_cells(ink, FINE).numpy() - 0.5 - 4 * example.corners[:, None]
     found = [
-        map_coordinates(box.astype(float), a.T, order=1, cval=np.nan) for box, a in zip(example.fine, at, strict=True)
+        map_coordinates(box / FINE_UNIT, a.T, order=1, cval=np.nan) for box, a in zip(example.fine, at, strict=True)
     ]
     assert np.nanmedian(np.abs(found)) < 0.05
+
+
+def test_views_outline_the_shape_and_known_cells_are_the_shape_under_every_change():
+    rng, seen = np.random.default_rng(0), set()
+    for pair in islice(procedural_pairs(rng, 5), 70):
+        batch = Batch.of([make_example(pair, rng).view(rng, 1)])
+        coarse, guides, hints = batch.coarse.float(), rasterise(batch.prompts).guides, batch.prompts.hints[0]
+        if hints[-3:].any() and (coarse < 0).any():
+            block = guides[..., 11]
+            assert (block[coarse < 0] > 0.3).float().mean() > 0.6
+            seen.add(f"{int(hints[-3:].sum())} views")
+        if (is_known := guides[..., 0] > 0).any():
+            torch.testing.assert_close(guides[..., 1][is_known], 1 - coarse[is_known], atol=2e-3, rtol=0)
+            assert not is_known.all()
+            seen.add("known")
+    assert {"1 views", "2 views", "known"} <= seen
+
+
+def test_a_steady_finished_sketch_keeps_a_line_on_each_leg():
+    rng = np.random.default_rng(0)
+    rungs = [[(-1, y, 1), (1, y, 1)] for y in np.linspace(-1, 1, 12)]
+    sketch = Sketch.from_strokes([*rungs, *([(x, y, 1), (x, y, -1)] for x in (-1, 1) for y in (-1, 1))]).resample(0.03)
+    pair = Pair(build_shape(next(iter(FAMILIES))(Dice(0)), Dice(0)).field, sketch, by_hand=True)
+    for task in (tasks.random_task(pair, 0, rng, False) for _ in range(60)):
+        if task.finished and not (task.drawing.views or task.is_free) and len(task.drawing.strokes) > 5:
+            points = task.warp.backward(task.frame.to_user(task.drawing.strokes.points))
+            assert len(np.unique(np.sign(points[points[:, 2] < 0.5, :2]), axis=0)) == 4
+
+
+def test_a_pack_of_meshes_holds_back_whole_packs(tmp_path):
+    names = [f"me/{pack}/{name}" for pack in range(30) for name in "ab"]
+    counts = {"vertex_counts": [8] * 60, "face_counts": [12] * 60, "weights": np.ones(60)}
+    np.savez(tmp_path / "pack.npz", names=names, vertices=[*BOX.vertices] * 60, faces=[*BOX.faces] * 60, **counts)
+    pack = open_shapes(tmp_path / "pack.npz")
+    train, held = ({name.split("/")[1] for name in pack.names(split)} for split in ("train", "validation"))
+    assert len(train) + len(held) == 30 and not train & held
+    for pair in islice(pack.pairs("train", np.random.default_rng(0), 2), 2):
+        assert np.abs(pair.field(pair.sketch.points)).max() < 0.03
+    np.savez(tmp_path / "other.npz", names=names)
+    with pytest.raises(VRSketchError, match="not a pack of meshes"):
+        open_shapes(tmp_path / "other.npz")
 
 
 def test_the_papers_augmentations():
@@ -61,7 +106,7 @@ def test_the_papers_augmentations():
     )
     pair = next(procedural_pairs(rng, 1))
     for switch in (True, False):
-        prompts = [make_example(pair, rng, switch).prompt for _ in range(20)]
+        prompts = [make_example(pair, rng, switch).prompt for _ in range(40)]
         assert any(Kind.MASK in p.tokens.kind for p in prompts if not p.hints[0]) == switch
 
 

@@ -15,9 +15,13 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import vrsketch
 from first_minute import SKETCHES
 from geometry import solid
-from vrsketch.models.default.network import Architecture, Network
+from vrsketch.geometry.drawing import Drawing
+from vrsketch.models.default.architecture import Architecture
+from vrsketch.models.default.network import Network
 from vrsketch.models.default.prompt import PromptBatch, make_prompt
+from vrsketch.models.default.raster import rasterise
 from vrsketch.models.load import load_network
+from vrsketch_training.train import loop
 from vrsketch_training.train.run import RunFolder
 
 TINY = ["--size", "tiny", "--batch-size", "2"]
@@ -66,8 +70,8 @@ def test_two_processes(data, tmp_path):
 
 def test_a_fine_tuned_run_is_a_model_that_can_be_compared(command, data, tmp_path):
     run = tmp_path / "run"
-    command("train", data, "-o", run, "--init", "default", "--steps", 2, "--batch-size", 2, "--no-augment")
-    tuned, shipped = (vrsketch.generate(SKETCHES["table"], model=model) for model in (run, None))
+    command("train", data, "-o", run, "--init", "draft", "--steps", 2, "--batch-size", 2, "--no-augment")
+    tuned, shipped = (vrsketch.generate(SKETCHES["table"], model=model) for model in (run, "draft"))
     assert solid(tuned).is_volume and not np.array_equal(tuned.vertices, shipped.vertices)
     models = ["--model", "default", "--model", run, "--fraction", 0.3, "--fraction", 1]
     command("evaluate", data, "--split", "all", *models, "-o", tmp_path / "scores")
@@ -83,10 +87,10 @@ def test_a_fine_tuned_run_is_a_model_that_can_be_compared(command, data, tmp_pat
 def test_ablations_hide_what_they_should(form, sees_order, sees_strokes):
     torch.manual_seed(0)
     network, sketch = Network(Architecture(sketch_as=form)), vrsketch.Sketch.from_strokes(SKETCHES["table"])
-    forward, backward = (
-        network.encode(PromptBatch.of([make_prompt(sketch.take(order))]))[0]
-        for order in (np.arange(5), np.arange(5)[::-1])
+    orders = (
+        PromptBatch.of([make_prompt(Drawing(sketch.take(order)))]) for order in (np.arange(5), np.arange(5)[::-1])
     )
+    forward, backward = (network.encode(prompts, rasterise(prompts)) for prompts in orders)
     assert torch.allclose(forward.placed_tokens, backward.placed_tokens, atol=1e-4) != sees_order
     assert forward.ink[..., 8:].any() == forward.valid.all() == sees_strokes
 
@@ -114,4 +118,28 @@ def test_a_model_of_the_first_architecture_trains_on_and_its_run_outlives_it(com
     command(*options, "--steps", 1)
     Path(start).unlink()
     assert "step 2 of 2" in command(*options, "--steps", 2).output
-    assert not load_network(tmp_path / "run/model.safetensors").architecture.far_sighted
+    assert not load_network(tmp_path / "run").architecture.wires_only
+
+
+def test_a_run_of_version_1_goes_on_from_its_weights(command, tmp_path):
+    run = shutil.copytree(Path(__file__).parents[1] / "stored/run-1", tmp_path / "run")
+    before = load_network(run).denoiser.stem.weight
+    for steps in (3, 4):
+        assert f"step {steps} of {steps}" in command("train", "-o", run, *TINY, "--steps", steps).output
+    assert [step for step, _ in stats(run, "loss/fine")] == [3, 4]
+    assert 0 < (load_network(run).denoiser.stem.weight - before).norm() < 0.1 * before.norm()
+
+
+@pytest.mark.parametrize("kept", [None, 0, 1000])
+def test_a_run_without_a_whole_checkpoint_is_refused_and_keeps_its_model(command, tmp_path, kept):
+    run = shutil.copytree(Path(__file__).parents[1] / "stored/run-1", tmp_path / "run")
+    model, checkpoint = (run / "model.safetensors").read_bytes(), run / "checkpoint.pt"
+    checkpoint.unlink() if kept is None else checkpoint.write_bytes(checkpoint.read_bytes()[:kept])
+    assert "checkpoint.pt is missing or damaged" in command("train", "-o", run, *TINY, status=1).stderr
+    assert (run / "model.safetensors").read_bytes() == model
+
+
+def test_the_pace_is_not_thrown_by_a_pause(monkeypatch):
+    clock, pace = iter([0, 100, 101, 102, 103, 201]), loop.Pace()
+    monkeypatch.setattr(loop.time, "monotonic", lambda: next(clock))
+    assert [pace.step_at(200, step) for step in range(0, 60, 10)][-2:] == [40 + 970, 50]

@@ -10,6 +10,8 @@ from vrsketch import Options, VRSketchError
 from vrsketch.cli.options import COUNT, PATH, device_option, up_option
 
 POSITIVE = click.FloatRange(0, min_open=True)
+# More steps than any run takes.
+UNBOUNDED = 10**8
 
 
 @click.command()
@@ -20,7 +22,7 @@ POSITIVE = click.FloatRange(0, min_open=True)
 @up_option
 def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: str | None) -> None:
     """Make a data set from a folder of meshes, and any sketches beside them."""
-    if not find_spec("igl"):
+    if not find_spec("numba"):
         raise VRSketchError("this command needs the training extra: pip install '.[training]' in VRSketch's folder")
     from .data.build import build_dataset
 
@@ -36,15 +38,17 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
 @click.option(
     "--preset", type=click.Choice(["default", "paper-vqvae", "paper"]), default="default", help="Which model."
 )
-@click.option("--init", help="Fine-tune this model or run, or 'default' for the shipped model.")
+@click.option("--init", help="Fine-tune this model or run, or the shipped 'default' or its small 'draft'.")
 @click.option("--steps", type=COUNT, help="The run's length.  [default: 9000, or 500 to fine-tune our model]")
 @click.option("--minutes", type=POSITIVE, help="Save and stop after this long.")
+@click.option("--finish-in", type=POSITIVE, help="Take as many steps as fit into this many minutes, and end the run.")
+@click.option("--compile", "compiled", is_flag=True, help="On a GPU, spend a minute or two to make each step quicker.")
 @click.option("--procedural", type=click.FloatRange(0, 1), default=0.0, help="Share of procedural shapes beside DATA.")
 @click.option("--size", type=click.Choice(["tiny", "default", "large"]), default="default", help="Without --init.")
 @click.option(
     "--rate", type=POSITIVE, help="The peak learning rate.  [default: 0.01, 0.002 with --init, 1e-4 for the paper]"
 )
-@click.option("--batch-size", type=COUNT, help="A process's.  [default: 6 on a CPU, 48 on a GPU, paper 16]")
+@click.option("--batch-size", type=COUNT, help="A process's.  [default: 6 on a CPU, 64 on a GPU, paper 16]")
 @click.option("--workers", type=click.IntRange(0), help="Processes that make data.  [default: 0 on a CPU, else all]")
 @click.option("--save-seconds", type=click.FloatRange(0), default=60, help="The time between checkpoints.")
 @click.option("--seed", default=0, type=click.IntRange(0))
@@ -56,6 +60,7 @@ def dataset(mesh_dir: Path, out: Path, sketches: int, workers: int | None, up: s
 def train(data: Path | None, out: Path, init: str | None, steps: int | None, rate: float | None, **given: Any) -> None:
     """Train a model on a data set, or on procedural shapes if there is none."""
     from vrsketch.models.device import keep_freed_memory
+    from vrsketch.models.load import SHIPPED
 
     from .train.loop import Budget, train_model
     from .train.run import Recipe
@@ -65,14 +70,14 @@ def train(data: Path | None, out: Path, init: str | None, steps: int | None, rat
     recipe = Recipe(
         data=str(data.resolve()) if data else None,
         procedural_share=procedural if data else 1.0,
-        init=init if init in (None, "default") else str(Path(init or "").resolve()),
+        init=init if init in (None, *SHIPPED) else str(Path(init or "").resolve()),
         rate=rate or (1e-4 if given["preset"] != "default" else 0.002 if init else 0.01),
         **{name: given.pop(name) for name in ("preset", "size", "seed", "sketch_as", "augment")},
     )
     fine_tuning = init and recipe.preset == "default"
-    budget = Budget(steps or (500 if fine_tuning else 9000), **given)
-    step = train_model(out, recipe, budget)
-    click.echo(f"{out}: step {step} of {budget.steps}" + (". Run this again to go on" if step < budget.steps else ""))
+    budget = Budget(steps or (UNBOUNDED if given["finish_in"] else 500 if fine_tuning else 9000), **given)
+    step, last = train_model(out, recipe, budget)
+    click.echo(f"{out}: step {step} of {last}" + (". Run this again to go on" if step < last else ""))
 
 
 @click.command()
@@ -92,6 +97,7 @@ def train(data: Path | None, out: Path, init: str | None, steps: int | None, rat
 @click.option("--seed", default=Options.seed)
 @click.option("--steps", type=COUNT, multiple=True, help="Denoising steps. Repeat it for several.")
 @click.option("--finished/--unfinished", default=Options.finished, help="What the model is told of the sketches.")
+@click.option("--raw", is_flag=True, help="Score what the network makes, without any repair or tidying.")
 @device_option
 @up_option
 def evaluate(
@@ -102,12 +108,16 @@ def evaluate(
     steps: tuple[int, ...],
     split: str,
     surfaces: Path | None,
+    raw: bool,
     device: str,
     up: str | None,
     **choices: Any,
 ) -> None:
     """Score models on a data set, or on procedural shapes if there is none."""
+    from vrsketch.cli.batch import check_folder
+    from vrsketch.formats.atomic import sparing_user_files
     from vrsketch.models.device import keep_freed_memory
+    from vrsketch.pipeline import RAW, Rules
 
     from .data.open import open_shapes
     from .evaluate.cases import dataset_cases, procedural_cases, surface_cases
@@ -120,4 +130,8 @@ def evaluate(
 
     keep_freed_memory()
     trials = [Trial(model, count, share) for model in models for count in steps or [None] for share in fractions]
-    click.echo(format_table(evaluate_models(cases, trials, Options(**choices), device, out)))
+    if out:
+        check_folder(out, "give a folder")
+    with sparing_user_files():
+        rows = evaluate_models(cases, trials, Options(**choices), RAW if raw else Rules(), device, out)
+    click.echo(format_table(rows))

@@ -19,7 +19,7 @@ from ..formats import (
     write_sketch,
 )
 from ..geometry.mesh import Mesh
-from ..options import AXES, Options, Style, checked_seeds
+from ..options import AXES, READINGS, Options, Style, checked_seeds
 from ..startup import importing_libraries
 from .assembly import assembly, out_option, write_each
 from .batch import convert_files, write_variations
@@ -55,6 +55,7 @@ main.add_command(assembly)
 @click.option("--finished/--unfinished", default=Options.finished, help="Unfinished adds parts that are not drawn yet.")
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
 @click.option("--symmetry", type=click.Choice(AXES, False), help="Mirror along this axis, of the sketch with Z up.")
+@click.option("--read", type=click.Choice(READINGS, False), default="auto", help="Are flat strokes views, or in 3D?")
 @click.option("--use-radius", is_flag=True, help="A part drawn as a single line is as thick as its stroke.")
 @click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
 @click.option("--faces", type=int, help="At most this many faces, from 12 up, or the fewest that keep every part.")

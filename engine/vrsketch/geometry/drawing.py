@@ -33,6 +33,10 @@ class Drawing:
     def joined(self) -> Sketch:
         return Sketch.join([self.strokes, *self.views.values()])
 
+    def placed(self) -> Sketch:
+        """The strokes that lie on or in the shape. Those of crossed views need not."""
+        return self.joined() if len(self.views) == 1 else self.strokes
+
     def box(self) -> Array:
         """The lowest and highest corner of what is drawn. A lone view is taken to pass through the middle."""
         boxes = [np.stack(bounds(self.strokes.points))] if len(self.strokes) else []

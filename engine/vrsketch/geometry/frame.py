@@ -11,8 +11,6 @@ from .arrays import Array, bounds
 
 # The model's grids span -EXTENT to EXTENT on each axis.
 EXTENT = 1.15
-# Half the longest side of an unfinished sketch, which leaves room for what is still to come.
-UNFINISHED_REACH = 0.75
 
 
 @dataclass(frozen=True)
@@ -28,6 +26,10 @@ class Frame:
         if size <= 1e-12 * np.abs(high).max():
             raise VRSketchError("all points are in one place, so there is no shape to make")
         return cls((low + high) / 2, size / (2 * reach))
+
+    def then(self, inner: Frame) -> Frame:
+        """This frame, followed by one that is given in its coordinates."""
+        return Frame(self.to_user(inner.centre), self.scale * inner.scale)
 
     def to_model(self, points: Array) -> Array:
         return (points - self.centre) / self.scale

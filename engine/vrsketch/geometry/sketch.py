@@ -243,6 +243,6 @@ class Sketch:
         return Sketch(self.points[indices], counts, times, radii, **per_stroke)
 
 
-def densify(sketch: Sketch) -> Sketch:
-    """A point for about each cell of the fine grid."""
-    return sketch.resample(max(INK_SPACING, sketch.travel[-1] / MAX_INK))
+def densify(sketch: Sketch, most: int = MAX_INK) -> Sketch:
+    """A point for about each cell of the fine grid, or about `most` points in all if that is fewer."""
+    return sketch.resample(max(INK_SPACING, sketch.lengths.sum() / max(most - len(sketch), most // 2)))

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from ..geometry.drawing import Drawing
 from ..geometry.field import FineField
-from ..geometry.sketch import Sketch
+from ..geometry.frame import Frame
 from ..options import Options
 from .device import choose_precision
 
@@ -22,12 +24,18 @@ def quietly(stage: str, done: float) -> None:
 class Model(ABC):
     """A network on a device, with its sampler."""
 
+    reads_views = False
+
     def __init__(self, device: torch.device) -> None:
         self.device, self.precision = device, choose_precision(device)
 
     @abstractmethod
-    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
-        """The shapes of a centred sketch, each in a box that is centred on it if a symmetry is asked for."""
+    def fields(self, drawing: Drawing, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        """The shapes of a centred drawing, each in a box that is centred on it if a symmetry is asked for."""
+
+    def room_for(self, unfinished: Drawing, options: Options) -> Frame:
+        """The frame to generate in, which holds what is still to be drawn. The drawing's longest side is 2."""
+        return Frame(np.zeros(3), 1)
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""

@@ -1,30 +1,55 @@
 """Our model files: safetensors, with a version, a kind and the architecture in the header."""
 
 import json
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
 import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
+from torch import Tensor
 
 from ..errors import VRSketchError
 from ..formats.atomic import write_atomically
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 WEIGHTS = Path(__file__).parents[1] / "weights"
+# A compact file has tensors of more values than this in 8 bits. The smaller ones are few, and more sensitive.
+LARGE_TENSOR = 20_000
+# Added to the name of a tensor of 8 bits, for the scale of each of its rows.
+SCALES = ":scales"
+
+Weights = dict[str, Tensor]
 
 
-def write_model(network: Any, kind: str, path: Path) -> None:
-    """Weights are stored in half precision."""
-    tensors = {name: value.detach().cpu().half().contiguous() for name, value in network.state_dict().items()}
+@dataclass(frozen=True)
+class Kind:
+    """A network's class, its architecture's, and what turns the settings and the weights of version 1 into today's."""
+
+    network: Any
+    architecture: Any
+    migrated_settings: Callable[[dict[str, Any]], dict[str, Any]] = dict
+    migrated_weights: Callable[[Weights, Weights], Weights] = lambda stored, fresh: stored
+
+
+def write_model(network: Any, kind: str, path: Path, compact: bool = False) -> None:
+    """Weights are stored in half precision, or in a compact file mostly in 8 bits."""
+    tensors: Weights = {}
+    for name, value in network.state_dict().items():
+        if compact and value.numel() > LARGE_TENSOR:
+            scales = value.abs().amax(tuple(range(1, value.ndim)), keepdim=True) / 127 + 1e-12
+            tensors |= {name: (value / scales).round().to(torch.int8), name + SCALES: scales}
+        else:
+            tensors[name] = value.half()
     header = {"version": FORMAT_VERSION, "kind": kind, "architecture": asdict(network.architecture)}
-    write_atomically(path, save(tensors, {"vrsketch": json.dumps(header)}))
+    stored = {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}
+    write_atomically(path, save(stored, {"vrsketch": json.dumps(header)}))
 
 
-def read_model(path: Path, kinds: dict[str, Any]) -> Any:
-    """`kinds` has the classes of the network and of its architecture, for each kind that will do."""
+def read_model(path: Path, kinds: dict[str, Kind]) -> Any:
+    """The network in a file that is of one of these kinds."""
     if not path.is_file():
         raise VRSketchError(f"{path}: there is no such model file")
     try:
@@ -35,11 +60,13 @@ def read_model(path: Path, kinds: dict[str, Any]) -> Any:
             raise VRSketchError(f"{path}: this model needs a newer VRSketch")
         if header["kind"] not in kinds:
             raise VRSketchError(f"{path}: this model is of the kind {header['kind']!r}, not {' or '.join(kinds)}")
-        make, sizes = kinds[header["kind"]]
+        for name in [name for name in tensors if name + SCALES in tensors]:
+            tensors[name] = tensors[name] * tensors.pop(name + SCALES)
+        kind, settings, is_old = kinds[header["kind"]], header["architecture"], header["version"] == 1
         # Building draws initial weights, which must not disturb the caller's random numbers.
         with torch.random.fork_rng(devices=[]):
-            network = make(sizes(**header["architecture"]))
-        network.load_state_dict(tensors)
+            network = kind.network(kind.architecture(**(kind.migrated_settings(settings) if is_old else settings)))
+        network.load_state_dict(kind.migrated_weights(tensors, network.state_dict()) if is_old else tensors)
     except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError) as error:
         raise VRSketchError(f"{path}: this is not a VRSketch model, or it is damaged") from error
     return network.eval()

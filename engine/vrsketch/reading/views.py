@@ -15,9 +15,9 @@ IN_3D = -1
 FLATNESS = 0.012
 # As a share of the sketch's size: a drawing that is narrower than this is a line.
 NARROWEST = 0.03
-# The share of the drawn length that makes a sketch a single flat drawing.
+# The share of the drawn length that other views must have, such as a single flat drawing.
 LONE_VIEW = 0.97
-# The share of the drawn length that several views must have. The rest are 3D strokes that add to them.
+# The share of the drawn length that a front and a side view must have. The rest are 3D strokes that add to them.
 CROSSED_VIEWS = 0.75
 # Two views of one object overlap at least this much along the axis that both show.
 AGREEMENT = 0.6
@@ -102,7 +102,7 @@ def _axes(sketch: Sketch, is_told: bool) -> Array:
         axes[is_in[:, axis]] = axis
     # Flat strokes beside a view's plane, such as a second ring, show that the first was meant where it is.
     doubts = lengths * (axes == IN_3D) * (1 + is_flat[:, chosen].any(axis=1))
-    is_enough = is_told or doubts.sum() <= (1 - CROSSED_VIEWS) * lengths.sum()
+    is_enough = is_told or doubts.sum() <= (1 - (CROSSED_VIEWS if chosen[:2] == [0, 1] else LONE_VIEW)) * lengths.sum()
     return axes if is_enough else np.full(len(sketch), IN_3D)
 
 

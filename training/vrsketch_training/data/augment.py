@@ -26,6 +26,11 @@ class Warp:
     sway: Array
 
     @classmethod
+    def stretching(cls, rng: np.random.Generator) -> Warp:
+        matrix, zeros = np.diag(rng.lognormal(0, 0.1, 3)).astype(np.float32), np.zeros((3, 3), np.float32)
+        return cls(matrix, zeros, zeros[0], zeros)
+
+    @classmethod
     def random(cls, rng: np.random.Generator) -> Warp:
         kind = rng.random()
         # Few are turned far, because the engine turns a sketch to face along an axis.
@@ -99,6 +104,14 @@ def without_one_side(sketch: Sketch, rng: np.random.Generator) -> Sketch:
     if rng.random() < 0.65:
         gone &= np.minimum.reduceat(sketch.points[:, 2], sketch.starts) < lowest + (highest - lowest) * 0.38
     return sketch.take(np.flatnonzero(~gone))
+
+
+def without_legs(sketch: Sketch, rng: np.random.Generator) -> Sketch:
+    """Leave out the strokes that reach into the lowest part: all, or some at random."""
+    heights = sketch.points[:, 2]
+    level = heights.min() + np.ptp(heights) * rng.uniform(0.1, 0.35)
+    is_spared = rng.random(len(sketch)) < rng.choice([0, 0.4])
+    return sketch.take(np.flatnonzero((np.minimum.reduceat(heights, sketch.starts) > level) | is_spared))
 
 
 def swap_strokes(sketch: Sketch, rng: np.random.Generator, share: float = 0.2) -> Sketch:

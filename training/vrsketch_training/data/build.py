@@ -13,16 +13,14 @@ from pathlib import Path
 import numpy as np
 from tqdm import tqdm
 
-from vrsketch import Sketch, Style, VRSketchError, read_mesh, read_sketch
+from vrsketch import Sketch, VRSketchError, read_mesh, read_sketch
 from vrsketch.formats import READABLE_MESHES, READABLE_SKETCHES
 from vrsketch.formats.conventions import naming
-from vrsketch.synthesis.sketcher import Sketcher
 from vrsketch.synthesis.surface import Surface
 
 from ..field import BAND, Field
 from .dataset import DataSet, Entry
-from .mesh_field import mesh_field
-from .samples import SAMPLES
+from .traced_mesh import TracedMesh
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def build_dataset(folder: Path, out: Path, sketches: int, up: str | None, worker
     tasks = [Task(data, mesh.relative_to(folder).as_posix(), mesh, drawn, sketches, up) for mesh, drawn in found]
     counts: Counter[str] = Counter()
     # Each process has a core of its own, so libraries must not start threads for all cores.
-    os.environ.update(IGL_NUM_THREADS="1", OMP_NUM_THREADS="1")
+    os.environ.update(OMP_NUM_THREADS="1")
     pool = ProcessPoolExecutor(workers, get_context("spawn"))
     try:
         for outcome, message in tqdm(pool.map(_prepare, tasks), total=len(tasks), unit="mesh"):
@@ -93,16 +91,12 @@ def _prepare(task: Task) -> tuple[str, str]:
 
 
 def _make_entry(task: Task, seed: int) -> Entry:
-    rng = np.random.default_rng(seed)
-    surface = Surface.of(read_mesh(task.mesh, task.up))
-    field = mesh_field(surface)
-    points, normals = surface.sample(4 * SAMPLES, rng)
-    visible = np.resize(np.c_[points, normals][surface.shows(points)], (SAMPLES, 6))
+    rng, traced = np.random.default_rng(seed), TracedMesh(read_mesh(task.mesh, task.up))
     if task.drawn:
-        return Entry(field, visible, [_drawn_sketch(path, task.up, surface, field) for path in task.drawn], True)
-    sketcher = Sketcher(surface)
-    styles = [Style(seed + i, rng.uniform(0.1, 0.8), 0, int(rng.choice([0, 0, 2, 5]))) for i in range(task.sketches)]
-    return Entry(field, visible, [sketcher.draw(style) for style in styles], False)
+        return traced.entry(
+            [_drawn_sketch(path, task.up, traced.surface, traced.field) for path in task.drawn], rng, True
+        )
+    return traced.entry([traced.sketch(rng) for _ in range(task.sketches)], rng, False)
 
 
 def _drawn_sketch(path: Path, up: str | None, surface: Surface, field: Field) -> Sketch:

@@ -20,7 +20,7 @@ from vrsketch.geometry.arrays import Array
 from vrsketch.geometry.sketch import Sketch
 
 from ..field import BAND, Field
-from .examples import Pair
+from .pair import Pair
 
 FORMAT_VERSION = 1
 VALIDATION_SHARE = 0.1

@@ -9,12 +9,13 @@ from vrsketch.geometry.mesh import Mesh
 
 from ..data.samples import sample_surface
 
+# The paper's distance within which a sample counts as matched, for shapes whose longest side is 2.
 THRESHOLD = 0.04
-NO_MESH = {"f": 0.0, "cd": 1000.0, "normals": 0.0, "watertight": 0.0, "one_piece": 0.0}
+NO_MESH = {"f": 0.0, "cd": 1000.0, "normals": 0.0, "watertight": 0.0, "one_piece": 0.0, "holes": 0.0}
 
 
 def score_mesh(mesh: Mesh, truth: Array) -> dict[str, float]:
-    """F-score and Chamfer distance times 1000, with both shapes fitted to one box, and the rest in percent."""
+    """F-score and Chamfer distance times 1000 after fitting both to one box, the number of holes, and percentages."""
     import trimesh
 
     made = sample_surface(mesh)
@@ -31,4 +32,5 @@ def score_mesh(mesh: Mesh, truth: Array) -> dict[str, float]:
         "normals": float(50 * sum(np.abs(cosine).mean() for cosine in cosines)),
         "watertight": 100.0 * model.is_volume,
         "one_piece": 100.0 * (model.body_count == 1),
+        "holes": model.body_count - model.euler_number / 2,
     }

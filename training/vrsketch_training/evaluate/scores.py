@@ -18,7 +18,7 @@ from vrsketch.formats.atomic import write_atomically
 from vrsketch.models.base import Model
 from vrsketch.models.load import load_model
 from vrsketch.models.paper.sampler import PaperModel
-from vrsketch.pipeline import make_mesh
+from vrsketch.pipeline import Rules, make_mesh
 
 from ..data.augment import first_part
 from .cases import Case
@@ -55,10 +55,10 @@ def attempt(generate: Callable[[Sketch, Options], Mesh], sketch: Sketch, options
         return NOTHING
 
 
-def _result(model: Model, sketch: Sketch, options: Options, units: float | None) -> Mesh:
+def _result(model: Model, sketch: Sketch, options: Options, units: float | None, rules: Rules) -> Mesh:
     """On the authors' data their model runs just as they run it, so that the figures can be set beside theirs."""
     if not (units and isinstance(model, PaperModel)):
-        return attempt(partial(make_mesh, model), sketch, options)
+        return attempt(partial(make_mesh, model, rules=rules), sketch, options)
     mesh = attempt(model.generate_as_released, sketch.moved(sketch.points * units), options)
     return Mesh(mesh.vertices / units, mesh.faces)
 
@@ -69,7 +69,12 @@ def compare(sketch: Sketch, result: Mesh, truth: Mesh) -> list[Image.Image]:
 
 
 def evaluate_models(
-    cases: Callable[[], Iterable[Case]], trials: Sequence[Trial], options: Options, device: str, out: Path | None
+    cases: Callable[[], Iterable[Case]],
+    trials: Sequence[Trial],
+    options: Options,
+    rules: Rules,
+    device: str,
+    out: Path | None,
 ) -> list[Row]:
     """With `out`, also write the rows, and a contact sheet for each trial."""
     rows = []
@@ -78,7 +83,7 @@ def evaluate_models(
         groups, columns = defaultdict(list), list[list[Image.Image]]()
         for case in tqdm(cases(), f"{number} of {len(trials)}", unit="shape", leave=False):
             sketch, start = first_part(case.sketch, trial.fraction), time.perf_counter()
-            mesh = _result(model, sketch, replace(options, steps=trial.steps), case.units)
+            mesh = _result(model, sketch, replace(options, steps=trial.steps), case.units, rules)
             seconds = {"seconds": time.perf_counter() - start}
             scores = (score_mesh(mesh, case.surface) if len(mesh.faces) else NO_MESH) | seconds
             for group in dict.fromkeys(("all", case.category)):

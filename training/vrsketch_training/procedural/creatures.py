@@ -33,6 +33,33 @@ def animal(dice: Dice) -> Parts:
     return blended(parts, dice(0.03, 0.12))
 
 
+def steed(dice: Dice) -> Parts:
+    """Horses, deer and dogs: four long legs, and a neck that carries a tapering head."""
+    length, girth, hip = dice(0.5, 0.75), dice(0.2, 0.34), dice(0.7, 1.25)
+    belly, limb = girth * BALL ** dice(0.35, 0.8) * smooth(dice.several(4, 0.85, 1.1), len(BALL)), dice(0.05, 0.1)
+    parts: Parts = [loft((0, -length, hip), (0, length, hip), belly * dice(0.8, 1), belly, roundness=2)]
+    x, stride = limb + dice(0.05, 0.12), dice.maybe(0.3, 0, 0.2)
+    for y in (-length * dice(0.55, 0.75), length * dice(0.55, 0.78)):
+        knee, radii = dice(-0.06, 0.08), [limb * dice(1, 1.7), limb, limb * dice(0.7, 1)]
+        for side in (-1, 1):
+            path = [(side * x, y, hip), (side * x, y + knee, hip / 2), (side * x, y + side * stride, 0)]
+            parts.append(tube(path, radii, 5))
+    poll, skull = np.array([0, -length - dice(0, 0.25), hip + dice(0.35, 0.85)]), dice(0.11, 0.19)
+    muzzle = poll + np.array([0, -dice(0.2, 0.45), -dice(0.05, 0.35)])
+    parts += [tube([(0, -length * 0.65, hip), poll], [girth * 0.8, skull]), tube([poll, muzzle], [skull, skull * 0.6])]
+    if dice.chance(0.5):
+        tip = poll + np.array([dice(0.08, 0.3), dice(-0.1, 0.15), skull + dice.log(0.08, 0.6)])
+        parts += mirrored([tube([poll + (skull * 0.4, 0, skull * 0.6), tip], [dice(0.025, 0.05), 0.02])])
+    if dice.chance(0.55):
+        tail = [
+            (0, length * 0.9, hip + 0.1),
+            (0, length + 0.15, hip + dice(-0.1, 0.2)),
+            (0, length + 0.3, hip * dice(0.4, 1.3)),
+        ]
+        parts.append(tube(tail, dice(0.025, 0.06), 6))
+    return blended(parts, dice(0.02, 0.08))
+
+
 def person(dice: Dice) -> Parts:
     """From a stick figure to a teddy bear or a robot."""
     stick = dice.chance(0.45)

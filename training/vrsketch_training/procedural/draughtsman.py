@@ -1,6 +1,7 @@
 """Sketches of a procedural shape, in the many ways that people draw."""
 
 import numpy as np
+from scipy.spatial import KDTree
 from skimage.measure import find_contours
 
 from vrsketch.geometry.arrays import Array, unit
@@ -8,10 +9,13 @@ from vrsketch.geometry.sketch import Sketch
 from vrsketch.synthesis.selection import select_curves, split_at_corners
 
 from ..field import CELL, Field
+from .flat_drawing import part_outlines, thinnest_side
 from .parts import Role
 from .shapes import CURVE_SPACING, Shape
 
 SECTIONS_PER_AXIS = 6
+# A place that is further than this from every stroke has not been drawn.
+UNDRAWN = 0.3
 # Thicknesses between which a sheet becomes a board.
 SHEET, NO_SHEET = 0.038, 0.046
 
@@ -29,7 +33,9 @@ class Draughtsman:
     def draw(self) -> Sketch:
         """A clean sketch with the main lines first."""
         shape, rng = self.shape, self.rng
-        as_line = shape.girths < rng.choice([0, 0.03, 0.045, 0.07], p=[0.35, 0.25, 0.2, 0.2])
+        if shape.is_rounded and rng.random() < 0.2:
+            return part_outlines(shape, thinnest_side(shape), rng)
+        as_line = shape.girths < rng.choice([0, 0.03, 0.045, 0.07], p=[0.33, 0.22, 0.2, 0.25])
         outlines = self._curves(np.where(as_line, shape.roles == Role.SPINE, shape.roles == Role.OUTLINE))
         fillers = [self._curves(~as_line & (shape.roles == Role.GUIDE)), *self.sections, self.scribbles]
         # A simple shape is often given no more than its outlines.
@@ -62,10 +68,20 @@ class Draughtsman:
         order = order[curves.lengths[order] > rng.uniform(0.04, 0.16)]
         gap = np.exp(rng.uniform(np.log(0.018), np.log(0.095)))
         drawn = select_curves(curves.take(order), gap, max(budget, 4), rng.uniform(0.25, 0.6))
+        if rng.random() < 0.85:
+            drawn = with_far_strokes(drawn, self._curves(shape.roles == Role.SPINE))
         return _inside_sheets(drawn, shape.field) if rng.random() < 0.7 else drawn
 
     def _curves(self, mask: Array) -> Sketch:
         return self.shape.curves.take(np.flatnonzero(mask))
+
+
+def with_far_strokes(drawn: Sketch, others: Sketch) -> Sketch:
+    """The sketch, and those of the other strokes that reach far from it, lest a whole part go undrawn."""
+    if not len(others):
+        return drawn
+    gaps = KDTree(drawn.points[::3], balanced_tree=False).query(others.points[::3], distance_upper_bound=UNDRAWN)[0]
+    return Sketch.join([drawn, others.take(np.unique(others.owners[::3][np.isinf(gaps)]))])
 
 
 def _walls(sketch: Sketch, field: Field) -> tuple[Array, Array, Array]:

@@ -52,6 +52,10 @@ class Part(ABC):
         """The radius of a line-like part, and infinity for others."""
         return np.inf
 
+    def spine(self) -> Array:
+        """The line along the middle of a line-like part."""
+        raise NotImplementedError
+
 
 def window(axes: Axes, points: Array, margin: float) -> tuple[slice, ...]:
     """The part of a grid within `margin` of the points' box."""
@@ -71,7 +75,7 @@ def _along(axes: Axes, origin: Array, direction: Array) -> Array:
     return np.asarray(sum((axis - start) * weight for axis, start, weight in terms if abs(weight) > 1e-6))
 
 
-def _corner(first: Array, second: Array, radius: Array | float) -> Array:
+def rounded_corner(first: Array, second: Array, radius: Array | float) -> Array:
     """The distance to where two half-spaces meet at a right angle, rounded by `radius`."""
     first, second = first + radius, second + radius
     outside = np.sqrt(np.maximum(first, 0) ** 2 + np.maximum(second, 0) ** 2)
@@ -130,8 +134,8 @@ class Loft(Placed):
             level = np.sqrt(u + v)
             side = level * (level - 1) / np.sqrt(u / (a * shrink_u) ** 2 + v / (b * shrink_v) ** 2)
         else:
-            side = _corner((u - a) * shrink_u, (v - b) * shrink_v, self.roundness * np.minimum(a, b))
-        return _corner(side, np.abs(w - self.length / 2) - max(self.length / 2, thinnest), self._bevel())
+            side = rounded_corner((u - a) * shrink_u, (v - b) * shrink_v, self.roundness * np.minimum(a, b))
+        return rounded_corner(side, np.abs(w - self.length / 2) - max(self.length / 2, thinnest), self._bevel())
 
     def curves(self, dice: Dice) -> Curves:
         inset = 0.3 * self._bevel()
@@ -149,7 +153,10 @@ class Loft(Placed):
         for index, rail in enumerate(rails):
             yield rail_role if index % 2 != smooth else Role.GUIDE, rail
         if self.girth() < np.inf:
-            yield Role.SPINE, self.world(self.profile[:, 2], self.profile[:, 3], self._stations())
+            yield Role.SPINE, self.spine()
+
+    def spine(self) -> Array:
+        return self.world(self.profile[:, 2], self.profile[:, 3], self._stations())
 
     def _bevel(self) -> float:
         return float(min(self.bevel, self.length / 2, self.profile[[0, -1], :2].min()))
@@ -203,7 +210,7 @@ class Plate(Placed):
         if self.bend.any():
             slope = np.sqrt(1 + (along_u + 2 * curve_u * u) ** 2 + (along_v + 2 * curve_v * v) ** 2)
             w = (w - self._height(u, v)) / slope
-        return _corner(self._rim_distance(u, v), np.abs(w) - max(self.half_thickness, thinnest), self._bevel())
+        return rounded_corner(self._rim_distance(u, v), np.abs(w) - max(self.half_thickness, thinnest), self._bevel())
 
     def curves(self, dice: Dice) -> Curves:
         closed = np.concatenate([self.outline, self.outline[:1]])
@@ -258,6 +265,9 @@ class Tube(Part):
 
     def girth(self) -> float:
         return float(self.radii.max())
+
+    def spine(self) -> Array:
+        return self.path
 
     def distance(self, axes: Axes, thinnest: float, band: float) -> Array:
         result = np.full([len(axis) for axis in axes], 2 * band, dtype=np.float32)

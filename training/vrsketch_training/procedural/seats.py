@@ -89,3 +89,18 @@ def medallion_chair(dice: Dice) -> Parts:
     half = dice.log(0.012, 0.06)
     parts += [plate(centre, 1, outline, half, half, (0, lean, 0, 0))] * dice.chance(0.8)
     return parts + four_legs(dice, x * 0.85, x * 0.85, height)
+
+
+def stick_furniture(dice: Dice) -> Parts:
+    """A board on four rods, with a plain back or none: the chair and the table of a person's first minute."""
+    is_chair, half, radius = dice.chance(0.6), dice(0.015, 0.03), dice(0.018, 0.035)
+    x, y = (dice(0.42, 0.6), dice(0.42, 0.55)) if is_chair else (dice(0.6, 1), dice(0.4, 0.8))
+    height, inset, splay = dice(0.65, 1.1), dice.pick(1, dice(0.82, 0.97)), dice.maybe(0.3, 0.02, 0.15)
+    top = np.array([x * inset - radius, y * inset - radius, height])
+    parts = mirrored(mirrored([tube([top, top * (1, 1, 0) + (splay, splay, 0)], radius)]), 1)
+    parts.append(box((-x, x), (-y, y), (height - half, height + half), dice.pick(0, 0, 0, 0.3)))
+    if is_chair:
+        rise, lean = dice(0.35, 0.6), dice.maybe(0.5, 0.03, 0.2)
+        outline = [(-x, -rise), (x, -rise), (x, rise), (-x, rise)]
+        parts.append(plate((0, y - half + lean * rise, height + rise), 1, outline, half, half, (0, lean, 0, 0)))
+    return parts

@@ -10,12 +10,16 @@ import torch
 from torch import nn
 
 from vrsketch import Mesh, Options, VRSketchError
-from vrsketch.models.default.network import Architecture, Network
+from vrsketch.models.default.architecture import Architecture
+from vrsketch.models.default.network import Network
+from vrsketch.models.default.refiner import Refiner
 from vrsketch.models.default.sampler import DefaultModel
-from vrsketch.models.load import AnyNetwork, find_model, load_network
-from vrsketch.pipeline import make_mesh
+from vrsketch.models.layers import Lines, ResidualBlock
+from vrsketch.models.load import AnyNetwork, load_network
+from vrsketch.pipeline import RAW, make_mesh
 
-from ..data.examples import Batch, Example, Pair, make_example
+from ..data.examples import Batch, Example, make_example
+from ..data.pair import Pair
 from ..evaluate.scores import attempt
 from .objective import Objective
 from .optimiser import make_optimisers
@@ -23,16 +27,19 @@ from .run import Recipe
 
 SIZES = {
     "tiny": Architecture(32, 1, (16, 32, 32), 0, 8, 8),
-    "default": Architecture(far_sighted=True),
-    "large": Architecture(96, 3, (64, 112, 192), 2, 24, 32, far_sighted=True),
+    "default": Architecture(),
+    "large": Architecture(128, 2, (96, 192, 320), 2, 32, 32, attention=2, draft=Architecture(refiner_width=16)),
 }
-WARM_UP_STEPS = 60
+WARM_UP_STEPS = 100
 COOL_DOWN_SHARE = 0.85
 BOXES_PER_SAMPLE = 2
 
 
 class Method(ABC):
     """Batches have `to(device)` and a length. An objective maps a batch and a noise generator to named losses."""
+
+    # True if all batches have tensors of the same sizes, and a step never waits for the device.
+    is_replayable = False
 
     def __init__(self, recipe: Recipe) -> None:
         self.recipe = recipe
@@ -53,7 +60,7 @@ class Method(ABC):
 
     @abstractmethod
     def loading(self, on_cpu: bool) -> tuple[int, float]:
-        """The batch size, and how often each example is used."""
+        """The batch size, and how often each example is used where no workers make them."""
 
     @abstractmethod
     def example(self, pair: Pair, rng: np.random.Generator, augment: bool) -> Any: ...
@@ -64,11 +71,14 @@ class Method(ABC):
     @abstractmethod
     def sample(self, network: Any, pair: Pair, device: torch.device) -> Mesh: ...
 
+    def compile(self, objective: Any) -> None:  # noqa: B027
+        """Compile the parts of the objective that gain from it on a GPU."""
+
     def starting_from(self, kind: type[AnyNetwork], architecture: Any) -> Any:
         """The network of `--init`, or else a new one, with the recipe's ablation."""
         if self.resumed:
             return kind(self.resumed)
-        start: Any = load_network(find_model(self.recipe.init)) if self.recipe.init else kind(architecture)
+        start: Any = load_network(self.recipe.init) if self.recipe.init else kind(architecture)
         if not isinstance(start, kind):
             raise VRSketchError(f"{self.recipe.init} is not a model of the preset {self.recipe.preset}")
         sizes = replace(start.architecture, sketch_as=self.recipe.sketch_as)
@@ -78,11 +88,30 @@ class Method(ABC):
 
 
 class ShippedMethod(Method):
+    is_replayable = True
+
     def network(self) -> Network:
-        return self.starting_from(Network, SIZES[self.recipe.size])
+        network: Network = self.starting_from(Network, SIZES[self.recipe.size])
+        # Training teaches all four tasks, whatever the weights knew before.
+        network.architecture = replace(network.architecture, wires_only=False)
+        return network
 
     def objective(self, network: Network) -> nn.Module:
         return Objective(network)
+
+    def compile(self, objective: Any) -> None:
+        """Only the layers on large grids, which are bound by memory. The whole would take many minutes."""
+        denoiser = objective.network.denoiser
+        objective.errors = torch.compile(objective.errors, dynamic=False)
+        denoiser.begin, denoiser.end = (torch.compile(part, dynamic=False) for part in (denoiser.begin, denoiser.end))
+        for module in (
+            objective.network.refiner,
+            *denoiser.outer.modules(),
+            *denoiser.middle.down,
+            *denoiser.middle.up,
+        ):
+            if isinstance(module, ResidualBlock | Lines | Refiner):
+                module.compile(dynamic=False)
 
     def optimisers(self, network: Network, precision: torch.dtype) -> list[torch.optim.Optimizer]:
         return make_optimisers(network, self.recipe.rate, precision)
@@ -92,7 +121,7 @@ class ShippedMethod(Method):
         return min((step + 1) / min(WARM_UP_STEPS, steps / 10), 1, 0.02 + (1 - step / steps) / COOL_DOWN_SHARE)
 
     def loading(self, on_cpu: bool) -> tuple[int, float]:
-        return (6, 1.5) if on_cpu else (48, 4)
+        return (6, 1.5) if on_cpu else (64, 4)
 
     def example(self, pair: Pair, rng: np.random.Generator, augment: bool) -> Example:
         return make_example(pair, rng, augment)
@@ -101,4 +130,4 @@ class ShippedMethod(Method):
         return Batch.of([example.view(rng, BOXES_PER_SAMPLE) for example in examples])
 
     def sample(self, network: Network, pair: Pair, device: torch.device) -> Mesh:
-        return attempt(partial(make_mesh, DefaultModel(network, device)), pair.sketch, Options(preview=True))
+        return attempt(partial(make_mesh, DefaultModel(network, device), rules=RAW), pair.sketch, Options(steps=1))

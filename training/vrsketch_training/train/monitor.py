@@ -14,7 +14,7 @@ from ..evaluate.pictures import contact_sheet
 from ..evaluate.scores import compare, save_picture
 from .learner import Learner
 from .method import Method
-from .stream import mixed_pairs
+from .stream import examples_of, mixed_pairs
 
 VALIDATION_BATCHES, BATCH_SIZE, PICTURES = 4, 8, 6
 
@@ -31,7 +31,7 @@ class Monitor:
         rng = np.random.default_rng(2**40)
         pairs = mixed_pairs(method.recipe, "validation", rng, 1)
         self.pictured = list(islice(pairs, PICTURES))
-        examples = (method.example(pair, rng, False) for pair in pairs)
+        examples = examples_of(method, pairs, rng, False)
         self.batches = [method.batch(list(islice(examples, BATCH_SIZE)), rng) for _ in range(VALIDATION_BATCHES)]
 
     def record(self, step: int, values: dict[str, float]) -> None:

@@ -6,14 +6,24 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from vrsketch.models.default.network import SECOND_SIGMA, SIGMA_MAX, SIGMA_MIN, Network
+from vrsketch.models.default.network import Network
+from vrsketch.models.default.noise import NO_SIGNAL, SIGMA_MAX, SIGMA_MIN, draw_noise
+from vrsketch.models.default.prompt import PromptBatch
+from vrsketch.models.default.raster import rasterise
+from vrsketch.models.default.refiner import cut_cells, cut_ink
 
-from ..data.examples import BOX, Batch
+from ..data.examples import BOX, FINE_UNIT, Batch
 
-# Sampling starts from noise alone, and that first step decides the most.
-PURE_NOISE_SHARE = 0.72
-# In fine nodes: a thin wall counts as there if it is anywhere in a span. Spans start a stride apart.
-WALL_SPAN, WALL_STRIDE = 5, 3
+# The share of samples that are shown a noisy shape: of views and unfinished sketches, and of the rest.
+# The others learn the first pass, which has no shape to look at and decides the most.
+GUIDED_SHARES = (0.55, 0.4)
+# The share of a batch that the draft network learns from.
+DRAFT_SHARE = 0.25
+MEAN_WEIGHT = 0.6
+# In fine nodes: a thin wall counts as there if it is anywhere in a span of this length.
+WALL_SPAN = 5
+# In fine nodes: spans start this far apart.
+WALL_STRIDE = 3
 WALL_WEIGHT = 0.6
 # A wall with holes looks worse than one that is too thick, so missing one costs this many times more.
 MISSING_WALL_COST = 2.0
@@ -21,27 +31,47 @@ SLOPE_WEIGHT = 1.0
 
 
 class Objective(nn.Module):
-    """Absolute errors, not squared ones: the median of the possible shapes is crisp, and their mean is a blur."""
+    """Absolute errors, not squared ones: the median of the possible shapes is crisp, and their mean is a blur.
+
+    The mean is learnt beside it, for DDIM. A draft network learns from the first part of each batch.
+    """
 
     def __init__(self, network: Network) -> None:
         super().__init__()
-        self.network = network
+        self.network, self.errors = network, _errors
 
     def forward(self, batch: Batch, noise: torch.Generator | None = None) -> dict[str, Tensor]:
-        clean = 1 - batch.coarse
-        level = (torch.rand(len(clean), generator=noise, device=clean.device) / (1 - PURE_NOISE_SHARE)).clamp(max=1)
-        sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(SECOND_SIGMA / SIGMA_MIN)), SIGMA_MAX)
-        noisy = clean + sigma[:, None, None, None] * torch.randn(clean.shape, generator=noise, device=clean.device)
-        context, marks = self.network.encode(batch.prompts)
-        estimate, features = self.network.denoiser(noisy, sigma, context)
-        boxes = [self.network.refiner(features, marks, corner, (BOX,) * 3) for corner in batch.corners]
-        fine, truth = torch.cat(boxes), batch.fine.flatten(0, 1)
-        return {
-            "coarse": _field_error(1 - estimate, batch.coarse),
-            "fine": _field_error(fine, truth),
-            "walls": WALL_WEIGHT * _wall_error(fine, truth),
-            "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
-        }
+        prompts, clean, raster = batch.prompts, 1 - batch.coarse.float(), rasterise(batch.prompts)
+        is_open = (prompts.hints[:, 0] + prompts.hints[:, -3:].sum(1)) > 0
+        level = torch.rand(len(clean), generator=noise, device=clean.device) / torch.where(is_open, *GUIDED_SHARES)
+        sigma = torch.where(level < 1, SIGMA_MIN * torch.exp(level * math.log(SIGMA_MAX / SIGMA_MIN)), NO_SIGNAL)
+        noisy = clean + sigma.view(-1, 1, 1, 1) * draw_noise(len(clean), clean.device, noise)
+        noisy = noisy * (level < 1).view(-1, 1, 1, 1)
+        inks = [cut_ink(raster, corner, (BOX,) * 3) for corner in batch.corners]
+
+        def losses(network: Network, count: int) -> dict[str, Tensor]:
+            own = PromptBatch(*(tensor[:count] for tensor in vars(prompts).values()))
+            estimate = network.denoiser(noisy[:count], sigma[:count], network.encode(own, raster.first(count)))
+            cells = torch.cat([cut_cells(estimate.features, corner[:count], (BOX,) * 3) for corner in batch.corners])
+            ink = (torch.cat([box[:count] for box in layer]) for layer in zip(*inks, strict=True))
+            fine, truth = network.refiner(cells, *ink), batch.fine[:, :count].flatten(0, 1) / FINE_UNIT
+            return self.errors(estimate.median, estimate.mean, clean[:count], fine, truth)
+
+        found = losses(self.network, len(clean))
+        if self.network.draft:
+            found["draft"] = sum(losses(self.network.draft, math.ceil(len(clean) * DRAFT_SHARE)).values())  # type: ignore[assignment]
+        return found
+
+
+def _errors(median: Tensor, mean: Tensor, clean: Tensor, fine: Tensor, truth: Tensor) -> dict[str, Tensor]:
+    surface = (1 - (1 - clean).abs()).mean()
+    return {
+        "coarse": _field_error(1 - median, 1 - clean),
+        "mean": MEAN_WEIGHT * F.mse_loss(mean, clean) / (surface + 1e-3),
+        "fine": _field_error(fine, truth),
+        "walls": WALL_WEIGHT * _wall_error(fine, truth),
+        "slope": SLOPE_WEIGHT * _slope_error(fine, truth),
+    }
 
 
 def _wall_error(estimate: Tensor, truth: Tensor) -> Tensor:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 from functools import partial
 
@@ -21,13 +20,16 @@ from vrsketch.models.tokens import TokenBatch, Tokens, tokenize
 from vrsketch.pipeline import make_mesh
 
 from ..data import augment as augmentations
-from ..data.examples import Pair
+from ..data.pair import Pair
 from ..evaluate.scores import attempt
 from ..field import BAND, Field
 from .method import Method
 
 NARROW = PaperArchitecture(token_width=32, token_depth=2, unet_width=32, vqvae_width=4, codes=256)
-PATIENCE, LOWEST_RATE = 10, 1e-6
+# The paper's schedule: epochs without a better loss after which the rate halves.
+PATIENCE = 10
+LOWEST_RATE = 1e-6
+# The weight of the loss that keeps latents near their codes.
 COMMITMENT = 0.25
 
 
@@ -87,6 +89,9 @@ class Denoising(nn.Module):
 
 
 class PaperMethod(Method):
+    # A number of epochs, and the rate's factor after them.
+    replayed = 0, 1.0
+
     @property
     def first_stage(self) -> bool:
         return self.recipe.preset == "paper-vqvae"
@@ -107,17 +112,21 @@ class PaperMethod(Method):
 
     def optimisers(self, network: PaperNetwork, precision: torch.dtype) -> list[torch.optim.Optimizer]:
         return [
-            torch.optim.AdamW([weight for weight in network.parameters() if weight.requires_grad], self.recipe.rate)
+            torch.optim.AdamW(
+                [weight for weight in network.parameters() if weight.requires_grad], self.recipe.rate, fused=True
+            )
         ]
 
     def rate_factor(self, step: int, steps: int, epoch_losses: list[float]) -> float:
         """Halve after more than PATIENCE epochs without a better loss."""
-        factor, best, stalled = 1.0, math.inf, 0
-        for loss in epoch_losses:
-            best, stalled = (loss, 0) if loss < best * (1 - 1e-4) else (best, stalled + 1)
-            if stalled > PATIENCE:
-                factor, stalled = factor / 2, 0
-        return max(factor, LOWEST_RATE / self.recipe.rate)
+        # Replayed from the losses, so that a checkpoint need not hold the scheduler.
+        if self.replayed[0] != len(epoch_losses):
+            optimiser = torch.optim.SGD([torch.zeros(())], self.recipe.rate)
+            plateau = torch.optim.lr_scheduler.ReduceLROnPlateau(optimiser, "min", 0.5, PATIENCE, min_lr=LOWEST_RATE)
+            for loss in epoch_losses:
+                plateau.step(loss)
+            self.replayed = len(epoch_losses), optimiser.param_groups[0]["lr"] / self.recipe.rate
+        return self.replayed[1]
 
     def loading(self, on_cpu: bool) -> tuple[int, float]:
         return 16, 1

@@ -2,6 +2,7 @@
 
 import io
 import json
+import pickle
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from filelock import FileLock, Timeout
 
 from vrsketch.errors import VRSketchError
 from vrsketch.formats.atomic import write_atomically
+from vrsketch.models.load import FILE_IN_RUN, AnyNetwork, save_network
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -59,10 +61,24 @@ class RunFolder:
     def release(self) -> None:
         self._lock.release()
 
-    def save(self, state: dict[str, Any]) -> None:
-        buffer = io.BytesIO()
+    def save(self, state: dict[str, Any], network: AnyNetwork) -> None:
+        """A kill between the two writes must leave neither a model alone, nor a last checkpoint with an old model."""
+        buffer, is_first = io.BytesIO(), not self._checkpoint.exists()
         torch.save(state, buffer)
-        write_atomically(self._checkpoint, buffer.getvalue())
+        if is_first:
+            write_atomically(self._checkpoint, buffer.getvalue())
+        save_network(network, self.path / FILE_IN_RUN)
+        if not is_first:
+            write_atomically(self._checkpoint, buffer.getvalue())
 
     def load(self) -> dict[str, Any] | None:
-        return torch.load(self._checkpoint, "cpu", weights_only=True) if self._checkpoint.exists() else None
+        """The checkpoint, or None for a run that has saved nothing yet."""
+        if not (self._checkpoint.exists() or (self.path / FILE_IN_RUN).exists()):
+            return None
+        try:
+            return dict(torch.load(self._checkpoint, "cpu", weights_only=True))
+        except (OSError, RuntimeError, EOFError, KeyError, IndexError, ValueError, pickle.UnpicklingError) as error:
+            raise VRSketchError(
+                f"{self._checkpoint} is missing or damaged, so this run cannot go on. "
+                f"To train its model further, choose another folder and add --init {self.path}"
+            ) from error

@@ -11,7 +11,7 @@ from torch import Tensor
 
 from ...errors import VRSketchError
 from ...geometry.arrays import Array
-from ...models.files import WEIGHTS, read_model
+from ...models.files import WEIGHTS, Kind, read_model
 from ..extract.checks import chamfer_distance, is_stable
 from ..fit import fit_program
 from ..jacobian import boxes_of
@@ -35,7 +35,7 @@ class ProgramModel:
     def load(cls, path: str | PathLike[str] | None = None) -> "ProgramModel":
         """Without a path, the shipped model of furniture."""
         path = WEIGHTS / "assembly.safetensors" if path is None else Path(path)
-        return cls(read_model(path, {KIND: (ProgramNetwork, ProgramArchitecture)}))
+        return cls(read_model(path, {KIND: Kind(ProgramNetwork, ProgramArchitecture)}))
 
     def random_code(self, rng: np.random.Generator, scale: float = 1.0, around: Tensor | None = None) -> Tensor:
         shares = self.network.shares.double().numpy()

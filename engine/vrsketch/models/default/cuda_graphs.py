@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from .denoiser import Context, Denoiser
+from .denoiser import Context, Denoiser, Estimate
 
 
 class ReplayedDenoiser:
@@ -18,13 +18,12 @@ class ReplayedDenoiser:
         # All calls share a recording's buffers.
         self.lock = Lock()
 
-    def __call__(self, noisy: Tensor, sigma: Tensor, context: Context) -> tuple[Tensor, Tensor]:
+    def __call__(self, noisy: Tensor, sigma: Tensor, context: Context) -> Estimate:
         size = context.tokens.shape
         with self.lock:
             if size not in self.recordings:
                 self.recordings[size] = self._record(noisy.clone(), sigma.clone(), Context(*map(torch.clone, context)))
-            estimate, features = self.recordings[size](noisy, sigma, context)
-            return estimate.clone(), features.clone()
+            return Estimate(*map(torch.clone, self.recordings[size](noisy, sigma, context)))
 
     def _record(self, *inputs: Any) -> Any:
         # A recording must not point into autocast's cache of weights, which is emptied after each shape.

@@ -6,53 +6,74 @@ from torch import Tensor, nn
 
 from ...geometry.field import FINE
 from ..layers import Conv, mlp
-from .grids import COARSE, DENSITY_CHANNELS, Marks, fine_ink, unfold
+from .flats import FLAT_CHANNELS
+from .grids import COARSE, unfold
+from .raster import DENSITY_CHANNELS, Raster, fine_ink
 
 RATIO = FINE // COARSE
 # The coarse cells around a box that its result depends on.
 HALO = 2
-# The last layers take this many cells at a time, which stay in the processor's cache.
+# On a CPU the last layers take this many cells at a time, which stay in its cache.
 CACHED_CELLS = 32_768
 
 
 class Refiner(nn.Module):
     """Its convolutions have no padding, so a small box in training gives just what a large one gives later."""
 
-    def __init__(self, features: int, width: int, far_sighted: bool) -> None:
+    def __init__(self, features: int, width: int) -> None:
         super().__init__()
-        self.merge = Conv(features + DENSITY_CHANNELS * (1 + far_sighted), width, padding=0)
+        self.flat = nn.ModuleList(nn.Linear(4 * FLAT_CHANNELS, features, bias=False) for _ in range(3))
+        self.merge = Conv(features + 2 * DENSITY_CHANNELS, width, padding=0)
         self.first, self.second = Conv(width, width, padding=0), Conv(width, width, padding=0, gain=0.5)
-        self.sharpen = mlp(width, 3 * width) if far_sighted else None
+        self.sharpen = mlp(width, 3 * width)
         self.output = nn.Linear(width, 8)
 
-    def forward(self, features: Tensor, marks: list[Marks], corner: Tensor, size: tuple[int, ...]) -> Tensor:
-        """Distances in units of FINE_BAND, in a box of `size` coarse cells from each sketch's `corner`.
+    def forward(self, cells: Tensor, ink: Tensor, *flats: Tensor) -> Tensor:
+        """Distances in units of FINE_BAND, from what `cut_cells` and `cut_ink` give.
 
-        The values lie on the inner nodes of the box's fine cells, so a side has RATIO * size - 1 of them.
+        The values lie on the inner nodes of the box's fine cells, so a side of n coarse cells has RATIO * n - 1.
         """
-        cells = _with_halo(features, corner, size).permute(0, 4, 1, 2, 3)
-        smooth = F.interpolate(cells, scale_factor=2, mode="trilinear").permute(0, 2, 3, 4, 1)[:, 1:-1, 1:-1, 1:-1]
-        box = (corner - HALO) * RATIO + 2, tuple(2 * side for side in smooth.shape[1:4])
-        inputs = [smooth, *(fine_ink(layer, *box) for layer in marks)]
-        grid = self.merge(torch.cat([part.to(features.dtype) for part in inputs], -1))
+        x, y, z = (self.flat[axis](flat).unsqueeze(axis + 1) for axis, flat in enumerate(flats))
+        grid = self.merge(torch.cat([_doubled(cells) + (x + y + z), ink.to(cells.dtype)], -1))
         grid = grid[:, 2:-2, 2:-2, 2:-2] + self.second(F.silu(self.first(F.silu(grid))))
-        blocks = torch.cat([self._decode(rows) for rows in grid.flatten(0, 3).split(CACHED_CELLS)])
-        field = unfold(blocks.view(*grid.shape[:4], -1).float())[..., 0]
+        rows = grid.flatten(0, 3)
+        blocks = [self.output(part + self.sharpen(part)) for part in rows.split(CACHED_CELLS if rows.is_cpu else 2**31)]
+        field = unfold(torch.cat(blocks).view(*grid.shape[:4], -1).float())[..., 0]
         # Averaging neighbours cancels the chequerboard that unfolding leaves.
         for axis in (1, 2, 3):
             field = field.narrow(axis, 0, field.shape[axis] - 1) + field.narrow(axis, 1, field.shape[axis] - 1)
         return field / 8
 
-    def _decode(self, cells: Tensor) -> Tensor:
-        return self.output(cells if self.sharpen is None else cells + self.sharpen(cells))
 
-
-def _with_halo(features: Tensor, corner: Tensor, size: tuple[int, ...]) -> Tensor:
-    """Cut the boxes out. Beyond the grid, its edge repeats."""
-    x, y, z = (
-        (corner[:, axis, None] + torch.arange(-HALO, side + HALO, device=corner.device)).clamp(0, COARSE - 1)
-        for axis, side in enumerate(size)
-    )
+def cut_cells(features: Tensor, corner: Tensor, size: tuple[int, ...]) -> Tensor:
+    """The features in a box of `size` coarse cells from each sample's `corner`. Beyond the grid, its edge repeats."""
+    x, y, z = _spans(corner - HALO, [side + 2 * HALO for side in size], COARSE)
     sample = torch.arange(len(corner), device=corner.device)[:, None, None, None]
     index = ((sample * COARSE + x[:, :, None, None]) * COARSE + y[:, None, :, None]) * COARSE + z[:, None, None]
     return features.flatten(0, 3).index_select(0, index.flatten()).view(*index.shape, -1)
+
+
+def cut_ink(raster: Raster, corner: Tensor, size: tuple[int, ...]) -> list[Tensor]:
+    """The fine ink and the three views in the same box, folded once."""
+    start, sides = (corner - HALO) * RATIO + 2, [(side + 2 * HALO) * RATIO - 4 for side in size]
+    layers = [fine_ink(marks, start, tuple(sides)) for marks in (raster.marks, raster.mirrored_marks)]
+    spans, sample = _spans(start, sides, FINE), torch.arange(len(corner), device=corner.device)[:, None, None]
+    flats = []
+    for axis in range(3):
+        u, v = spans[:axis] + spans[axis + 1 :]
+        window = raster.flats[:, axis][sample, u[:, :, None], v[:, None]]
+        flats.append(2 * F.pixel_unshuffle(window.permute(0, 3, 1, 2), 2).permute(0, 2, 3, 1))
+    return [torch.cat(layers, -1), *flats]
+
+
+def _spans(start: Tensor, sides: list[int], cells: int) -> list[Tensor]:
+    steps = (torch.arange(side, device=start.device) for side in sides)
+    return [(start[:, axis, None] + along).clamp(0, cells - 1) for axis, along in enumerate(steps)]
+
+
+def _doubled(grid: Tensor) -> Tensor:
+    """Linear interpolation without padding: a side of n cells becomes one of 2n - 2."""
+    for axis in (3, 2, 1):
+        low, high = (grid.narrow(axis, start, grid.shape[axis] - 1) for start in (0, 1))
+        grid = torch.stack([low.lerp(high, 0.25), low.lerp(high, 0.75)], axis + 1).flatten(axis, axis + 1)
+    return grid

@@ -1,7 +1,6 @@
 """Sampling a shape from the shipped model."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -10,117 +9,142 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from ...geometry.arrays import Array
+from ...geometry.drawing import Drawing
 from ...geometry.field import FINE_CELL, FineField
-from ...geometry.frame import EXTENT
-from ...geometry.sketch import Sketch
+from ...geometry.frame import EXTENT, Frame
 from ...options import Options
 from ..base import Model, Progress
 from ..ddim import ddim
 from .cuda_graphs import ReplayedDenoiser
-from .denoiser import Context
-from .grids import COARSE, COARSE_CELL, Marks, to_cells
-from .network import SECOND_SIGMA, SIGMA_MAX, Network
+from .denoiser import Context, Denoiser, Estimate
+from .grids import COARSE, COARSE_CELL, COARSE_POINTS, to_cells
+from .network import Network
+from .noise import NO_SIGNAL, draw_noise
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
-from .varying import varied
+from .raster import Raster, rasterise
+from .refiner import cut_cells, cut_ink
+from .scouting import SCOUTING_REACH, grown_box
 
+# Passes of the denoiser for seed 0, the most likely shape.
+LIKELIEST_STEPS = 2
+# Passes for any other seed. The first, which has no noise to look at, is shared by all seeds.
+VARIATION_STEPS = 6
+# The noise level at which a variation starts from the mean of all shapes. Little is decided above it.
+FIRST_SIGMA = 12.0
+# The noise level of the last pass.
 LAST_SIGMA = 1.2
-# At this level the denoiser weighs a varied shape about as much as the strokes.
-VARYING_SIGMA = 3.5
-# Default steps, and the share of full noise. Seed 0 starts from none, which gives the most likely shape.
-LIKELIEST, VARIATION = (2, 0.0), (3, 0.1)
-# Faint parts of an estimate are the model's doubt. Passed on to the next step, they would grow into webs.
-# The last step trusts its input most, so more is taken from that. Still more would make holes in thin shells.
-DOUBT, LAST_DOUBT = 0.2, 0.42
-# The network sees the sketch as it is and half turned. The mean of its two answers has less of the error of either.
-# A view is the axes that it flips, counted from the last.
-Views = tuple[tuple[int, ...], ...]
-VIEWS: Views = ((), (-3, -2))
+# The part of an estimate that is taken for doubt and dropped, lest the next pass grow it into webs.
+DOUBT = 0.42
+# Weights that know only 3D sketches have learnt unfinished ones at this half size.
+WIRES_ONLY_REACH = 0.75
+# The coarse field is at least this in a cell that the surface passes through.
+NEAR_SURFACE = 0.6
 SEEDS_AT_ONCE = 4
+
+Denoise = Callable[[Tensor, Tensor, Context], Estimate]
 
 
 class DefaultModel(Model):
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
-        self.denoiser: Callable[[Tensor, Tensor, Context], tuple[Tensor, Tensor]] = self.network.denoiser
+        self.reads_views = not network.architecture.wires_only
+        self.replays: dict[Denoiser, Denoise] = {}
 
     def replaying(self) -> Self:
-        """Use CUDA graphs where they can be recorded. That pays only for a generator that is kept."""
+        """Use CUDA graphs where they can be recorded. That pays only for a model that is kept."""
         if self.device.type == "cuda" and self.device.index in (None, torch.cuda.current_device()):
-            self.denoiser = ReplayedDenoiser(self.network.denoiser)
+            self.replays = {part: ReplayedDenoiser(part) for part in self.network.modules() if type(part) is Denoiser}
         return self
 
-    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
-        views = VIEWS[: 1 if options.preview else None]
-        prompt = make_prompt(sketch, options.finished, options.smoothing)
-        context, marks = self.network.encode(PromptBatch.of([_flipped(prompt, axes) for axes in views]).to(self.device))
-        ink = prompt.ink[:, 0]
-        inked = to_cells(torch.from_numpy(ink), COARSE).round().long().numpy()
-        fields = {}
+    def room_for(self, unfinished: Drawing, options: Options) -> Frame:
+        if self.network.architecture.wires_only:
+            return Frame(np.zeros(3), 1 / WIRES_ONLY_REACH)
+        small = unfinished.changed(lambda sketch: sketch.moved(sketch.points * SCOUTING_REACH))
+        network, prompt = self._network(options), make_prompt(small, False, options.smoothing, scouting=True)
+        estimate = self._first_pass(network, self._read(network, prompt)[1])
+        is_near = (estimate.median > NEAR_SURFACE).flatten().cpu().numpy()
+        box = grown_box(unfinished.box(), COARSE_POINTS[is_near] / SCOUTING_REACH)
+        if options.mirror_axis is not None:
+            box[:, options.mirror_axis] = np.abs(box[:, options.mirror_axis]).max() * np.array([-1, 1])
+        return Frame.around(box)
+
+    def fields(self, drawing: Drawing, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        network, prompt = self._network(options), make_prompt(drawing, options.finished, options.smoothing)
+        progress("Shaping", 0.1)
+        raster, context = self._read(network, prompt)
+        first, fields = self._first_pass(network, context), {}
+        inked = to_cells(torch.from_numpy(prompt.ink[:, 0]), COARSE).round().long().numpy()
         for batch in _batches(seeds):
-            coarse, features = self._denoise(_repeated(context, len(batch)), views, options, batch, progress)
-            progress("Refining", 0.4)
-            for seed, solid, seen in zip(batch, (coarse > 0.2).cpu().numpy(), features, strict=True):
-                fields[seed] = self._refine(seen, marks, views, np.concatenate([np.argwhere(solid), inked]))
+            last = self._later_passes(network, context, first, options, batch, progress)
+            progress("Refining", 0.5)
+            for seed, solid, features in zip(batch, (last.median > 0.4).cpu().numpy(), last.features, strict=True):
+                cells = np.concatenate([np.argwhere(solid), inked, [[COARSE // 2] * 3]])
+                fields[seed] = self._refine(network, features, raster, cells, options.mirror_axis)
         return [fields[seed] for seed in seeds]
 
-    def _denoise(
-        self, context: Context, views: Views, options: Options, seeds: list[int], progress: Progress
-    ) -> tuple[Tensor, Tensor]:
-        """The coarse field of each seed, and its features in each view."""
-        steps, temperature = VARIATION if any(seeds) else LIKELIEST
-        sigmas = [SIGMA_MAX, *np.geomspace(LAST_SIGMA, SECOND_SIGMA, options.steps or steps)[-2::-1].tolist()]
-        varying = min(range(1, len(sigmas)), key=lambda step: abs(np.log(sigmas[step] / VARYING_SIGMA)), default=None)
-        features = torch.empty(0)
+    def _network(self, options: Options) -> Network:
+        return (options.preview and self.network.draft) or self.network
+
+    def _read(self, network: Network, prompt: Prompt) -> tuple[Raster, Context]:
+        """Tokens are padded to one length, so that one CUDA graph or one set of Metal kernels serves all sketches."""
+        prompts = PromptBatch.of([prompt]).to(self.device)
+        raster = rasterise(prompts)
+        context = network.encode(prompts, raster)
+        spare = MAX_TOKENS - context.valid.shape[1]
+        tokens, valid = F.pad(context.tokens, (0, 0, 0, spare)), F.pad(context.valid, (0, spare))
+        return raster, context._replace(tokens=tokens, valid=valid)
+
+    def _pass(self, network: Network, context: Context, noisy: Tensor, sigma: float) -> Estimate:
+        denoise = self.replays.get(network.denoiser, network.denoiser)
+        repeated = Context(*(part.expand(len(noisy), *part.shape[1:]) for part in context))
+        return denoise(noisy, noisy.new_full((len(noisy),), sigma), repeated)
+
+    def _first_pass(self, network: Network, context: Context) -> Estimate:
+        return self._pass(network, context, torch.zeros(1, COARSE, COARSE, COARSE, device=self.device), NO_SIGNAL)
+
+    def _later_passes(
+        self,
+        network: Network,
+        context: Context,
+        first: Estimate,
+        options: Options,
+        seeds: list[int],
+        progress: Progress,
+    ) -> Estimate:
+        """DDIM from the first estimate. Seed 0 follows the median and adds no noise; others follow the mean."""
+        steps = options.steps or (VARIATION_STEPS if any(seeds) else LIKELIEST_STEPS)
+        sigmas = np.geomspace(LAST_SIGMA, FIRST_SIGMA, steps - 1)[::-1].tolist()
+        last = Estimate(*(part.expand(len(seeds), *part.shape[1:]) for part in first))
+
+        def clean() -> Tensor:
+            field = last.mean.clamp(0, 2) if any(seeds) else (last.median - DOUBT).clamp(0, 2 - DOUBT) * 2 / (2 - DOUBT)
+            return field if options.mirror_axis is None else (field + field.flip(options.mirror_axis + 1)) / 2
 
         def denoise(noisy: Tensor, step: int) -> Tensor:
-            nonlocal features
-            progress("Shaping", 0.1 + 0.3 * step / len(sigmas))
-            seen = torch.stack([noisy.flip(axes) for axes in views], 1).flatten(0, 1)
-            estimates, features = self.denoiser(seen, seen.new_full((len(seen),), sigmas[step]), context)
-            mean = _mean_of_views(estimates.clamp(0, 2).unflatten(0, (len(seeds), -1)).unbind(1), views)
-            clean = _without_doubt(mean, LAST_DOUBT if step == len(sigmas) - 2 else DOUBT)
-            if any(seeds) and step + 1 == varying:
-                clean = torch.stack(list(map(varied, clean, seeds)))
-            return clean if options.mirror_axis is None else (clean + clean.flip(options.mirror_axis - 3)) / 2
+            nonlocal last
+            progress("Shaping", 0.1 + 0.4 * (step + 1) / steps)
+            last = self._pass(network, context, noisy, sigmas[step])
+            return clean()
 
-        start = torch.stack([self.noise((COARSE,) * 3, seed) for seed in seeds]) * (SIGMA_MAX * temperature)
-        return ddim(denoise, start, [*sigmas, 0]), features.unflatten(0, (len(seeds), -1))
+        if sigmas:
+            # Drawn on the CPU, so that a seed means the same on every device.
+            noises = [draw_noise(1, torch.device("cpu"), torch.Generator().manual_seed(seed)) for seed in seeds]
+            ddim(denoise, clean() + torch.cat(noises).to(self.device) * sigmas[0] * any(seeds), [*sigmas, 0])
+        return last
 
-    def _refine(self, features: Tensor, marks: list[Marks], views: Views, cells: Array) -> FineField:
-        """The fine field around these coarse cells. Views take turns, as a large box needs much memory."""
+    def _refine(self, network: Network, features: Tensor, raster: Raster, cells: Array, axis: int | None) -> FineField:
+        """The fine field around these coarse cells, in a box that is centred along the axis of symmetry."""
         low, high = (cells.min(axis=0) - 1).clip(0), (cells.max(axis=0) + 2).clip(max=COARSE)
-        fields = []
-        for view, axes in enumerate(views):
-            corner = torch.from_numpy(np.where(np.isin(range(-3, 0), axes), COARSE - high, low)[None]).to(self.device)
-            own = [layer.only(view) for layer in marks]
-            fields.append(self.network.refiner(features[view, None], own, corner, tuple((high - low).tolist()))[0])
-        values = _mean_of_views(fields, views).cpu().numpy()
-        return FineField(values, low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
-
-
-def _without_doubt(estimate: Tensor, doubt: float) -> Tensor:
-    return (estimate - doubt).clamp(min=0) * (2 / (2 - doubt))
+        if axis is not None:
+            low[axis] = min(low[axis], COARSE - high[axis])
+            high[axis] = COARSE - low[axis]
+        corner, size = torch.from_numpy(low[None]).to(self.device), tuple((high - low).tolist())
+        values = network.refiner(cut_cells(features[None], corner, size), *cut_ink(raster, corner, size))
+        return FineField(values[0].cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
 
 
 def _batches(seeds: Sequence[int]) -> list[list[int]]:
     """Seed 0 has its own steps, so it goes alone."""
     others = sorted(set(seeds) - {0})
     return [[0]] * (0 in seeds) + [others[at : at + SEEDS_AT_ONCE] for at in range(0, len(others), SEEDS_AT_ONCE)]
-
-
-def _repeated(context: Context, times: int) -> Context:
-    """Once for each seed, and padded to one length, so that one CUDA graph serves all sketches."""
-    spare = -context.valid.shape[1] % MAX_TOKENS
-    padded = context._replace(tokens=F.pad(context.tokens, (0, 0, 0, spare)), valid=F.pad(context.valid, (0, spare)))
-    return Context(*(torch.cat([part] * times) for part in padded))
-
-
-def _mean_of_views(grids: Sequence[Tensor], views: Views) -> Tensor:
-    first, *others = (grid.flip(axes) if axes else grid for grid, axes in zip(grids, views, strict=True))
-    return sum(others, first) / len(views)
-
-
-def _flipped(prompt: Prompt, axes: tuple[int, ...]) -> Prompt:
-    sign = np.where(np.isin(range(-3, 0), axes), -1, 1).astype(np.float32)
-    return replace(prompt, tokens=replace(prompt.tokens, xyz=prompt.tokens.xyz * sign), ink=prompt.ink * sign)

@@ -11,6 +11,7 @@ from scipy.spatial import KDTree
 from torch import Tensor, nn
 
 from ...geometry.arrays import Array
+from ...geometry.drawing import Drawing
 from ...geometry.field import FineField
 from ...geometry.mesh import Mesh
 from ...geometry.sketch import Sketch
@@ -41,8 +42,8 @@ class PaperModel(Model):
                 layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last_3d)
         return self
 
-    def fields(self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
-        return [self.field(sketch, replace(options, seed=seed), progress) for seed in seeds]
+    def fields(self, drawing: Drawing, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
+        return [self.field(drawing.strokes, replace(options, seed=seed), progress) for seed in seeds]
 
     def field(self, sketch: Sketch, options: Options, progress: Progress) -> FineField:
         tokens = to_tokens(simplified_to_fit(sketch), options)

@@ -25,7 +25,7 @@ def followed(field: FineField, ink: Array, strength: float) -> FineField:
     at = torch.from_numpy(((ink[counts] - field.origin) / field.cell - 0.5) / 2).float()
     values = torch.from_numpy(np.c_[misses[counts], np.ones(len(at))]).float()
     size = tuple((side + 1) // 2 for side in field.values.shape)
-    sums = splat(at, values, torch.zeros(len(at), dtype=torch.long), 1, size)[0].numpy()
+    sums = splat(at[None], values[None], size)[0].numpy()
     total, weight = (ndimage.gaussian_filter(sums[..., part], SPREAD, truncate=2.5) for part in (0, 1))
     pull = F.interpolate(torch.from_numpy(total / (weight + HALF_INK))[None, None], scale_factor=2, mode="trilinear")
     return replace(field, values=field.values - strength * pull[0, 0].numpy()[tuple(map(slice, field.values.shape))])
