@@ -26,6 +26,8 @@ def _hand_error(field: FineField, dense: Sketch, smoothing: float | None) -> flo
     """Unless the user says, it shows in how far the strokes are from the surface."""
     if smoothing is not None:
         return float(np.interp(smoothing, (0, 1), HAND_ERRORS))
+    if not len(dense):
+        return HAND_ERRORS[0]
     return float(np.clip(2.6 * FINE_BAND * np.median(np.abs(field(dense.points[::4]))), *HAND_ERRORS))
 
 
