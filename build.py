@@ -94,7 +94,7 @@ def build(target: str, python: str, torch: str, out: Path) -> Path:
             )
             for file in sorted((ROOT / "vrsketch_addon").rglob("*.py")):
                 archive.write(file, file.relative_to(ROOT / "vrsketch_addon"))
-            for file in [ROOT / "LICENSE", *sorted(ROOT.glob("examples/*.curves"))]:
+            for file in [ROOT / "LICENSE", *sorted(ROOT.glob("examples/*.*"))]:
                 archive.write(file, file.relative_to(ROOT))
             if torch != "none":
                 for file in worker_packages(work / tag, target, python, torch):

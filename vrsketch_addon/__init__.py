@@ -5,14 +5,17 @@ The modules that are loaded here import NumPy only inside their functions, which
 
 import bpy
 
-from . import backend, live, panels, preferences, properties
+from . import backend, live, panels, preferences, properties, roles
+from .mouse import handles, overlay, watcher
 from .operators import collecting, diagnostics, exchange, shapes, sketching
 from .parts import controls, records
 from .parts import operators as part_operators
+from .variations import gallery
 from .vr import session
 
 _MODULES = (
     properties,
+    roles,
     records,
     controls,
     preferences,
@@ -24,6 +27,10 @@ _MODULES = (
     collecting,
     diagnostics,
     part_operators,
+    watcher,
+    overlay,
+    handles,
+    gallery,
     session,
     panels,
 )

@@ -43,6 +43,8 @@ class Live:
     finishing: bool = False
     changed: bool = True
     message: str = ""
+    # The message says why the strokes could not be read, so it goes as soon as they can be.
+    is_refused: bool = False
     pending: list[Draft] = field(default_factory=list)
     # The sketches that were selected at the last look, and the scene's settings then.
     sources: set[int] | None = None
@@ -59,17 +61,19 @@ def tick(context: Context) -> None:
     backend.poll()
     if status.running or is_user_busy(context):
         return
-    message = state.message
+    message, had_draft = state.message, bool(state.pending)
     try:
         if state.pending and state.pending[0].job.ended:
             message = " ".join(map(sentence, state.pending[0].job.notes))
             _show(context, state.pending.pop(0))
         elif state.on and state.changed and not state.pending:
             _ask(context)
+            message = "" if state.is_refused else message
+            state.is_refused = False
         elif state.finishing and not state.pending:
             _finish(context)
     except VRSketchError as error:
-        message = sentence(error)
+        message, state.is_refused = sentence(error), not had_draft
     if message != state.message:
         state.message = message
         redraw(context)
@@ -116,9 +120,10 @@ def _ask(context: Context) -> None:
         targets = find_targets(context) if sources or not len(context.view_layer.objects.selected) else []
         wanted = [stale for target in targets for stale in _stale(context, target, edits)]
     except VRSketchError:
-        if sources and not read_layers(context, sources):
-            remove_previews(context, sources)
-        raise
+        if not sources or read_layers(context, sources):
+            raise
+        remove_previews(context, sources)
+        wanted = []
     finally:
         # Reading curves makes temporary objects, whose coming and going is no change to the sketch.
         context.view_layer.update()
@@ -212,6 +217,7 @@ def switch(context: Context, on: bool) -> None:
 @bpy.app.handlers.persistent
 def note_change(*_: Any) -> None:
     state.changed = True
+    status.changes += 1
 
 
 @bpy.app.handlers.persistent

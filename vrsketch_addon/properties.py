@@ -55,12 +55,29 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
         subtype="FACTOR",
     )
     symmetry: EnumProperty(
-        name="Symmetry",
+        name="Force Symmetry",
         description="Make the shape mirror along a world axis, about the middle of the sketch",
         items=[(name, name.title(), "", number) for number, name in enumerate(("NONE", "X", "Y", "Z"))],
     )
     complete: BoolProperty(name="Unfinished Sketch", description="Add the parts that are not drawn yet")
     use_radius: BoolProperty(name="Stroke Thickness", description="Make single lines as thick as they were drawn")
+    read: EnumProperty(
+        name="Read",
+        description="Choose what flat strokes mean",
+        items=[
+            ("AUTO", "Read Automatically", "Take drawings that cross for views, and other strokes as they lie", 0),
+            ("VIEWS", "Read as Views", "Take the strokes on the front, side and top planes for views of one object", 1),
+            ("3D", "Read in 3D", "Take each stroke for a line on the object, just where it lies", 2),
+        ],
+    )
+    use_hollow: BoolProperty(name="Hollow", description="Leave only a wall, and open a level top")
+    wall: FloatProperty(
+        name="Wall",
+        description="Leave a wall this thick. Zero judges by the size",
+        subtype="DISTANCE",
+        min=0,
+        step=1,
+    )
     topology: EnumProperty(
         name="Faces",
         items=[
@@ -94,6 +111,8 @@ def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
         finished=not settings["complete"],
         smoothing=1 - settings["fidelity"] if settings["use_fidelity"] else None,
         symmetry=None if settings["symmetry"] == "NONE" else settings["symmetry"].lower(),
+        read=settings["read"].lower(),
+        hollow=settings["wall"] if settings["use_hollow"] else None,
         use_radius=settings["use_radius"],
         preview=preview or settings["detail"] == "DRAFT",
         faces=settings["face_count"] if settings["topology"] in ("BUDGET", "FLOW") and not preview else None,
@@ -156,10 +175,12 @@ def show_settings(scene: bpy.types.Scene, result: bpy.types.Object) -> None:
     untyped(scene).vrsketch_variation = settings.seed
 
 
-def leave_variation(scene: bpy.types.Scene) -> None:
-    """A variation was chosen for one sketch, and another starts at the first. A seed that a script has set stays."""
-    if scene_settings(scene).seed == untyped(scene).vrsketch_variation:
-        scene_settings(scene).seed = 0
+def leave_sketch(scene: bpy.types.Scene) -> None:
+    """Drop the choices that were about one sketch. A seed that a script has set stays."""
+    settings = scene_settings(scene)
+    settings.use_hollow, settings.wall, settings.read = False, 0, "AUTO"
+    if settings.seed == untyped(scene).vrsketch_variation:
+        settings.seed = 0
 
 
 CLASSES = (VRSKETCH_Settings, VRSKETCH_Source, VRSKETCH_Record)

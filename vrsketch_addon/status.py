@@ -9,6 +9,10 @@ from .client import Job
 running: list[Job] = []
 # For the headset, which does not show Blender's reports.
 last_error = ""
+# Counts the scene's changes.
+changes = 0
+# A stroke has been drawn with the mouse, and may still have to be snapped.
+has_new_stroke = False
 
 
 def current_job() -> Job | None:
@@ -28,6 +32,10 @@ def redraw(context: Context) -> None:
 
 
 def is_user_busy(context: Context) -> bool:
+    return has_new_stroke or is_tool_running(context)
+
+
+def is_tool_running(context: Context) -> bool:
     """Whether a stroke or a transform is under way, which a change to the scene would disturb."""
     operators = (operator for window in context.window_manager.windows for operator in window.modal_operators)
     return any(

@@ -14,7 +14,7 @@ def run_in_window(name, archive, folder, *options):
     """The engine runs in this Python. Returns the exit status and the output."""
     environment = os.environ | {
         "BLENDER_GUI_SHARE": ":".join(map(str, (sys.prefix, sys.base_prefix, archive.parent, folder))),
-        "BLENDER_GUI_TIMEOUT": "1200",
+        "BLENDER_GUI_TIMEOUT": os.environ.get("BLENDER_GUI_TIMEOUT", "1200"),
         "BLENDER_TEST_ZIP": str(archive),
         "BLENDER_TEST_PYTHON": sys.executable,
         "BLENDER_TEST_FOLDER": str(folder),

@@ -10,7 +10,7 @@ from vrsketch import Style, VRSketchError
 
 from .. import backend, live
 from ..client import Job
-from ..properties import options_of, record_of, step_variation
+from ..properties import active_settings, options_of, record_of, step_variation
 from .base import WorkerOperator, reporting
 
 if TYPE_CHECKING:
@@ -67,6 +67,24 @@ class VRSKETCH_OT_generate_shape(ShapeOperator):
         from ..scene.targets import find_targets
 
         step_variation(context, self.variation)
+        return find_targets(context)
+
+
+class VRSKETCH_OT_choose_variation(ShapeOperator):
+    bl_idname = "vrsketch.choose_variation"
+    bl_label = "Choose Variation"
+    bl_options = {"UNDO", "INTERNAL"}
+
+    number: IntProperty(name="Variation", min=1)
+
+    @classmethod
+    def description(cls, context: Context, properties: Any) -> str:
+        return f"Make variation {properties.number}"
+
+    def targets(self, context: Context) -> "list[Target]":
+        from ..scene.targets import find_targets
+
+        step_variation(context, self.number - 1 - active_settings(context).seed)
         return find_targets(context)
 
 
@@ -159,6 +177,7 @@ class VRSKETCH_OT_restart_engine(Operator):
 
 CLASSES = (
     VRSKETCH_OT_generate_shape,
+    VRSKETCH_OT_choose_variation,
     VRSKETCH_OT_finish_drafts,
     VRSKETCH_OT_keep_shape,
     VRSKETCH_OT_mesh_to_sketch,

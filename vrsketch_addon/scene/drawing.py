@@ -1,25 +1,31 @@
 """Making sketch objects, and adding strokes to them."""
 
+from collections import defaultdict
 from typing import Any
 
 import bpy
 import numpy as np
 from bpy.types import Context, Object
+from mathutils import Vector
 
 from vrsketch import Sketch
+from vrsketch.geometry.sketch import SLIDERS
 
-from ..properties import INK_NAME, leave_variation
+from ..properties import INK_NAME, leave_sketch
+from ..roles import ROLES, add_layer
 from ..stubs import curve_of, pencil_of
 from .buffers import attribute, transform, write_attribute
 from .results import link_object
 from .strokes import layer_matrix
 
-INK = (0.9, 0.35, 0.05, 1)
+INK = (*ROLES["shape"].color, 1)
+# The radius of strokes that have none, as a share of the sketch's size.
+PEN = 1 / 300
 FIRST_TO_LAST = np.array([(0.25, 0.02, 0.5, 1), (0.02, 0.25, 0.6, 1), (0.03, 0.6, 0.2, 1), (0.95, 0.8, 0.02, 1)])
 
 
 def new_pencil(context: Context, name: str) -> Object:
-    """An empty Grease Pencil object that stays visible through the shape."""
+    """A Grease Pencil object without layers, which stays visible through the shape."""
     pencils: Any = bpy.data.grease_pencils if bpy.app.version >= (5, 0) else bpy.data.grease_pencils_v3
     obj = bpy.data.objects.new(name, pencils.new(name))
     pencil_of(obj).stroke_depth_order, obj.show_in_front, obj.use_grease_pencil_lights = "3D", True, False
@@ -29,14 +35,13 @@ def new_pencil(context: Context, name: str) -> Object:
         bpy.data.materials.create_gpencil_data(material)
         material.grease_pencil.color = INK
     pencil_of(obj).materials.append(material)
-    pencil_of(obj).layers.new("Strokes").frames.new(min(context.scene.frame_start, context.scene.frame_current))
     link_object(context, obj)
     return obj
 
 
 def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) -> Any:
     """Append world-space strokes to the active layer's drawing, and return that. `radius` is the default."""
-    layer = pencil_of(obj).layers.active or pencil_of(obj).layers.new("Strokes")
+    layer = pencil_of(obj).layers.active or add_layer(context, obj, "shape")
     drawing = (layer.current_frame() or layer.frames.new(context.scene.frame_current)).drawing
     matrix, count = layer_matrix(obj.matrix_world, layer), len(sketch.points)
     drawing.add_strokes(sketch.counts.tolist())
@@ -58,13 +63,14 @@ def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) ->
 
 
 def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = False) -> Object:
-    """A new object for a world-space sketch, with its origin below the sketch's middle."""
-    leave_variation(context.scene)
+    """A new object for a world-space sketch, with its origin at the sketch's pivot or else below its middle."""
+    leave_sketch(context.scene)
     low, high = sketch.points.min(axis=0), sketch.points.max(axis=0)
     obj = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE")) if as_curves else new_pencil(context, name)
-    obj.matrix_world.translation = (*(low + high)[:2] / 2, low[2])
+    pivots = [] if sketch.pivots is None else sketch.pivots[sketch.is_exact]
+    obj.matrix_world.translation = pivots[0] if len(pivots) else (*(low + high)[:2] / 2, low[2])
     if not as_curves:
-        add_strokes(context, obj, sketch, (high - low).max() / 300)
+        _add_layers(context, obj, sketch, PEN * (high - low).max())
         return obj
     curve_of(obj).dimensions, obj.show_in_front = "3D", True
     for stroke in sketch.moved(transform(sketch.points, obj.matrix_world.inverted())).strokes:
@@ -73,6 +79,21 @@ def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = Fa
         points.foreach_set("co", np.c_[stroke, np.ones(len(stroke))].astype(np.float32).ravel())
     link_object(context, obj)
     return obj
+
+
+def _add_layers(context: Context, obj: Object, sketch: Sketch, radius: float) -> None:
+    """Strokes share a layer if they agree in all that a layer holds."""
+    values, groups = sketch.per_stroke, defaultdict(list)
+    for index in range(len(sketch)):
+        role = str(values["roles"][index] or "shape") if "roles" in values else "shape"
+        sliders = tuple((key, float(values[name][index])) for name, key in SLIDERS.items() if name in values)
+        pivot = tuple(values["pivots"][index]) if "pivots" in values else (0, 0, 0)
+        groups[role, sliders, pivot if role == "revolve" else None].append(index)
+    for (role, sliders, pivot), strokes in groups.items():
+        layer = add_layer(context, obj, role, dict(sliders))
+        if pivot:
+            layer.translation = Vector(pivot) - obj.matrix_world.translation
+        add_strokes(context, obj, sketch.take(np.array(strokes)), radius)
 
 
 def color_by_order(obj: Object) -> None:

@@ -72,4 +72,14 @@ def digest(sketch: Sketch) -> str:
     """Changes with any point, but not with the strokes' order, which for several objects differs between sessions."""
     x, y, z = sketch.points.T
     mixed = x + np.e * y + np.pi * z + (0 if sketch.radii is None else sketch.radii)
-    return f"{len(sketch)} {zlib.crc32(np.sort(mixed).tobytes()):08x}"
+    # What a stroke means counts too, tied to its first point.
+    meanings = sorted(
+        repr(
+            [
+                mixed[sketch.starts[index]].item(),
+                *(values[index].tolist() for _, values in sorted(sketch.per_stroke.items())),
+            ]
+        )
+        for index in np.flatnonzero(sketch.is_exact)
+    )
+    return f"{len(sketch)} {zlib.crc32(np.sort(mixed).tobytes() + ''.join(meanings).encode()):08x}"

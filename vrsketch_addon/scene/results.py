@@ -108,6 +108,12 @@ def results_of(context: Context, target: Target) -> list[Object]:
     return [obj for obj in found if current_part(record_of(obj), target.roster) == target.part]
 
 
+def is_finished(context: Context, target: Target) -> bool:
+    """Whether these very strokes have their full shapes."""
+    records = [record_of(obj) for obj in results_of(context, target)]
+    return any(record.digest == target.digest for record in records) and not any(r.is_preview for r in records)
+
+
 def is_replaceable(context: Context, obj: Object) -> bool:
     """Whether a new mesh in this object would lose nothing. See `ownership`."""
     record = record_of(obj)

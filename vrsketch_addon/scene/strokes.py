@@ -14,8 +14,9 @@ from mathutils import Matrix
 
 from vrsketch.geometry.arrays import Array
 from vrsketch.geometry.chains import chain_edges
-from vrsketch.geometry.sketch import Sketch
+from vrsketch.geometry.sketch import ROLES, SLIDERS, Sketch
 
+from ..roles import role_of, sliders_of
 from ..stubs import curve_of, mesh_of, pencil_of, untyped
 from .buffers import attribute, read, transform
 from .mirrors import distinct_strokes
@@ -96,8 +97,9 @@ def read_annotations(context: Context) -> list[Layer]:
 
 
 def _placed(sketch: Sketch, matrix: Matrix) -> Sketch:
-    radii = None if sketch.radii is None else sketch.radii * matrix.median_scale
-    return replace(sketch, points=transform(sketch.points, matrix), radii=radii)
+    lengths = {name: getattr(sketch, name) for name in ("radii", "thicknesses", "spreads")}
+    scaled = {name: values * matrix.median_scale for name, values in lengths.items() if values is not None}
+    return replace(sketch.placed(lambda points: transform(points, matrix)), **scaled)
 
 
 def _is_wire(obj: Object) -> bool:
@@ -186,8 +188,17 @@ def _pencil_layers(data: Any, matrix: Matrix, materials: list[Any]) -> Iterator[
             continue
         sketch, selected = read_curves(frame.drawing, frame.drawing.curve_offsets)
         material = attribute(frame.drawing, "material_index", np.zeros(len(sketch), dtype=np.int32))
-        shown = np.flatnonzero(~np.isin(material, hidden))
+        shown, sketch = np.flatnonzero(~np.isin(material, hidden)), _with_role(sketch, data, layer)
         yield Layer(layer.name, _placed(sketch, layer_matrix(matrix, layer)), selected, matrix).take(shown)
+
+
+def _with_role(sketch: Sketch, data: Any, layer: Any) -> Sketch:
+    """In the layer's coordinates, whose origin is the pivot."""
+    role, sliders = role_of(data, layer), sliders_of(data, layer)
+    if role == "shape":
+        return sketch
+    values = {name: np.full(len(sketch), sliders[SLIDERS[name]]) for name in ROLES[role]}
+    return replace(sketch, roles=np.full(len(sketch), role), pivots=np.zeros((len(sketch), 3)), **values)
 
 
 def layer_matrix(object_matrix: Matrix, layer: Any) -> Matrix:

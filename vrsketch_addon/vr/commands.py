@@ -5,7 +5,7 @@ from bpy.types import Context
 
 from .. import live, status
 from ..properties import record_of
-from ..scene.pencil import begin_sketch, mirror_of, toggle_mirror
+from ..scene.pencil import mirror_of, next_sketch, toggle_mirror
 from ..scene.results import results_from
 from ..stubs import operators
 from . import actions, palette
@@ -83,10 +83,9 @@ def _keep(context: Context, sketch: bpy.types.Object) -> None:
     results = results_from(context, {sketch.session_uid})
     if not results or any(record_of(obj).is_preview for obj in results):
         _generate()
-    new = begin_sketch(context)
+    new = next_sketch(context, sketch)
     new.matrix_world = sketch.matrix_world
     if mirror_of(sketch):
         toggle_mirror(new)
-    sketch.hide_set(True)
     state.sketch = new.session_uid
     bpy.ops.ed.undo_push(message="Keep and New Sketch")

@@ -1,0 +1,1 @@
+"""Thumbnails of the other shapes that a sketch allows."""
