@@ -14,7 +14,7 @@ from vrsketch.models.default.cuda_graphs import ReplayedDenoiser
 from vrsketch.models.default.denoiser import Context
 from vrsketch.models.default.prompt import PromptBatch, make_prompt
 from vrsketch.models.default.raster import rasterise
-from vrsketch.models.load import load_model
+from vrsketch.models.load import load_model, load_network
 
 
 class Devices(TorchDispatchMode):
@@ -28,7 +28,7 @@ class Devices(TorchDispatchMode):
 
 
 def test_a_warm_denoiser_neither_reads_values_nor_takes_any_from_the_host():
-    network = load_model(device="cpu").network
+    network = load_network(None)
     prompts = PromptBatch.of([make_prompt(Drawing(vrsketch.Sketch.from_strokes(SKETCHES["table"])))])
     context = network.encode(prompts, rasterise(prompts))
     # Meta tensors have no values, so reading one is an error.

@@ -13,7 +13,9 @@ from first_minute import CORNERS, SKETCHES, front, rectangle, ring
 from geometry import EXAMPLES, distance, ours, random_sketch, share_on_surface, solid
 from vrsketch import Sketch
 from vrsketch.cli.bench.stages import standard_sketches
-from vrsketch.models.load import load_model
+from vrsketch.models.default.sampler import DefaultModel
+from vrsketch.models.load import load_network
+from vrsketch.pipeline import make_mesh
 from vrsketch.synthesis.hand import add_hand_error
 
 pytestmark = pytest.mark.weights
@@ -78,9 +80,10 @@ def test_sampling_density_does_not_matter(chair, chair_mesh):
     assert distance(vrsketch.generate(dense).vertices, chair_mesh).max() < 0.004
 
 
-def test_float32_agrees_with_the_chosen_precision(chair, chair_mesh, monkeypatch):
-    monkeypatch.setattr(load_model(), "precision", torch.float32)
-    assert np.quantile(distance(vrsketch.generate(chair).vertices, chair_mesh), 0.99) < 0.01
+def test_float32_agrees_with_the_chosen_precision(chair, chair_mesh):
+    model = DefaultModel(load_network(None), torch.device("cpu"))
+    model.precision = torch.float32
+    assert np.quantile(distance(make_mesh(model, chair, vrsketch.Options()).vertices, chair_mesh), 0.99) < 0.01
 
 
 def test_symmetry(chair):

@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from typing import Self
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from ..geometry.drawing import Drawing
 from ..geometry.field import FineField
@@ -24,6 +25,7 @@ def quietly(stage: str, done: float) -> None:
 class Model(ABC):
     """A network on a device, with its sampler."""
 
+    network: nn.Module
     reads_views = False
 
     def __init__(self, device: torch.device) -> None:
@@ -36,6 +38,15 @@ class Model(ABC):
     def room_for(self, unfinished: Drawing, options: Options) -> Frame:
         """The frame to generate in, which holds what is still to be drawn. The drawing's longest side is 2."""
         return Frame(np.zeros(3), 1)
+
+    def lean(self) -> Self:
+        """Store the weights as they will be used, once rather than at each step. They can then train no further."""
+        for layer in self.network.modules():
+            if isinstance(layer, nn.Conv2d | nn.Conv3d | nn.Linear):
+                layer.requires_grad_(False).to(self.precision)
+            if isinstance(layer, nn.Conv3d):
+                layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last_3d)
+        return self
 
     def noise(self, shape: tuple[int, ...], seed: int) -> Tensor:
         """Drawn on the CPU, so that a seed means the same on every device."""

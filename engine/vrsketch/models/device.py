@@ -27,7 +27,8 @@ def choose_precision(device: torch.device) -> torch.dtype:
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
     else:
-        native = device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        has_kernels = torch.backends.mkldnn.enabled and torch.backends.cpu.get_cpu_capability() == "AVX512"
+        native = device.type == "cpu" and has_kernels and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
     return torch.bfloat16 if native else torch.float32
 
 

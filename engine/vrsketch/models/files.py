@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import torch
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from ..errors import VRSketchError
 from ..formats.atomic import write_atomically
@@ -32,6 +34,15 @@ class Kind:
     architecture: Any
     migrated_settings: Callable[[dict[str, Any]], dict[str, Any]] = dict
     migrated_weights: Callable[[Weights, Weights], Weights] = lambda stored, fresh: stored
+
+
+class _Undrawn(TorchFunctionMode):
+    """Skips drawing weights that a file will replace. The meta device would too, after a second of imports."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func in (torch.nn.init.kaiming_uniform_, torch.nn.init.uniform_):
+            return kwargs["tensor"]
+        return (torch.empty_like if func is torch.randn_like else func)(*args, **kwargs or {})
 
 
 def write_model(network: Any, kind: str, path: Path, compact: bool = False) -> None:
@@ -64,7 +75,7 @@ def read_model(path: Path, kinds: dict[str, Kind]) -> Any:
             tensors[name] = tensors[name] * tensors.pop(name + SCALES)
         kind, settings, is_old = kinds[header["kind"]], header["architecture"], header["version"] == 1
         # Building draws initial weights, which must not disturb the caller's random numbers.
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[]), nullcontext() if is_old else _Undrawn():
             network = kind.network(kind.architecture(**(kind.migrated_settings(settings) if is_old else settings)))
         network.load_state_dict(kind.migrated_weights(tensors, network.state_dict()) if is_old else tensors)
     except (SafetensorError, OSError, KeyError, TypeError, ValueError, RuntimeError) as error:

@@ -60,5 +60,5 @@ def load_model(model: str | PathLike[str] | None = None, device: str = "auto") -
 def _cached_model(model: str | Path, modified: int, name: str) -> Model:
     device, network = choose_device(name), load_network(model)
     if isinstance(network, Network):
-        return DefaultModel(network, device).replaying()
+        return DefaultModel(network, device).lean().replaying()
     return PaperModel(network, device).lean()

@@ -44,10 +44,8 @@ def float32_milliseconds(model: Path | None, sketch: Sketch, repeats: int, onedn
     from .stages import time_stages
 
     keep_freed_memory()
-    loaded = load_model(model, "cpu")
-    loaded.precision = torch.float32
     torch.backends.mkldnn.set_flags(onednn)
-    return time_stages(loaded, sketch, Options(), repeats)["Total"]
+    return time_stages(load_model(model, "cpu"), sketch, Options(), repeats)["Total"]
 
 
 def peak_megabytes(model: Path | None, device: str, sketches: list[Sketch]) -> float:

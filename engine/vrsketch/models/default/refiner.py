@@ -4,6 +4,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
+from ...geometry.arrays import Array
 from ...geometry.field import FINE
 from ..layers import Conv, mlp
 from .flats import FLAT_CHANNELS
@@ -33,16 +34,32 @@ class Refiner(nn.Module):
 
         The values lie on the inner nodes of the box's fine cells, so a side of n coarse cells has RATIO * n - 1.
         """
+        return on_nodes(self.on_cells(cells, ink, *flats))
+
+    def in_boxes(self, boxes: list[Array], cells: Tensor, ink: Tensor, *flats: Tensor) -> Tensor:
+        """As `forward`, but only within these corners of coarse cells. Elsewhere there is nothing."""
+        field = cells.new_ones(len(cells), *(RATIO * (side - 2 * HALO) for side in cells.shape[1:4]), dtype=torch.float)
+        for low, high in boxes:
+            spans = list(map(slice, 2 * low, 2 * high + 4 * HALO - 2))
+            windows = (flat[:, *spans[:axis], *spans[axis + 1 :]] for axis, flat in enumerate(flats))
+            part = self.on_cells(cells[:, *map(slice, low, high + 2 * HALO)], ink[:, *spans], *windows)
+            field[:, *map(slice, RATIO * low, RATIO * high)] = part
+        return on_nodes(field)
+
+    def on_cells(self, cells: Tensor, ink: Tensor, *flats: Tensor) -> Tensor:
         x, y, z = (self.flat[axis](flat).unsqueeze(axis + 1) for axis, flat in enumerate(flats))
         grid = self.merge(torch.cat([_doubled(cells) + (x + y + z), ink.to(cells.dtype)], -1))
         grid = grid[:, 2:-2, 2:-2, 2:-2] + self.second(F.silu(self.first(F.silu(grid))))
         rows = grid.flatten(0, 3)
         blocks = [self.output(part + self.sharpen(part)) for part in rows.split(CACHED_CELLS if rows.is_cpu else 2**31)]
-        field = unfold(torch.cat(blocks).view(*grid.shape[:4], -1).float())[..., 0]
-        # Averaging neighbours cancels the chequerboard that unfolding leaves.
-        for axis in (1, 2, 3):
-            field = field.narrow(axis, 0, field.shape[axis] - 1) + field.narrow(axis, 1, field.shape[axis] - 1)
-        return field / 8
+        return unfold(torch.cat(blocks).view(*grid.shape[:4], -1).float())[..., 0]
+
+
+def on_nodes(field: Tensor) -> Tensor:
+    """Averaging neighbouring cells cancels the chequerboard that unfolding leaves."""
+    for axis in (1, 2, 3):
+        field = field.narrow(axis, 0, field.shape[axis] - 1) + field.narrow(axis, 1, field.shape[axis] - 1)
+    return field / 8
 
 
 def cut_cells(features: Tensor, corner: Tensor, size: tuple[int, ...]) -> Tensor:

@@ -6,15 +6,17 @@ from typing import Self
 import numpy as np
 import torch
 import torch.nn.functional as F
+from scipy import ndimage
 from torch import Tensor
 
-from ...geometry.arrays import Array
+from ...geometry.arrays import Array, bounds
 from ...geometry.drawing import Drawing
 from ...geometry.field import FINE_CELL, FineField
 from ...geometry.frame import EXTENT, Frame
 from ...options import Options
 from ..base import Model, Progress
 from ..ddim import ddim
+from .boxes import tight_boxes
 from .cuda_graphs import ReplayedDenoiser
 from .denoiser import Context, Denoiser, Estimate
 from .grids import COARSE, COARSE_CELL, COARSE_POINTS, to_cells
@@ -22,7 +24,7 @@ from .network import Network
 from .noise import NO_SIGNAL, draw_noise
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
 from .raster import Raster, rasterise
-from .refiner import cut_cells, cut_ink
+from .refiner import RATIO, cut_cells, cut_ink
 from .scouting import SCOUTING_REACH, grown_box
 
 # Passes of the denoiser for seed 0, the most likely shape.
@@ -40,15 +42,21 @@ WIRES_ONLY_REACH = 0.75
 # The coarse field is at least this in a cell that the surface passes through.
 NEAR_SURFACE = 0.6
 SEEDS_AT_ONCE = 4
+# Pieces of ink that are no work for a GPU, and that hold most sketches.
+LEAST_PIECES = 8192
 
 Denoise = Callable[[Tensor, Tensor, Context], Estimate]
 
 
 class DefaultModel(Model):
+    network: Network
+
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
         self.reads_views = not network.architecture.wires_only
+        # A GPU prepares kernels for each size of tensor, which is more work than padding. Apple's also keeps them all.
+        self.pads = device.type != "cpu"
         self.replays: dict[Denoiser, Denoise] = {}
 
     def replaying(self) -> Self:
@@ -74,13 +82,17 @@ class DefaultModel(Model):
         progress("Shaping", 0.1)
         raster, context = self._read(network, prompt)
         first, fields = self._first_pass(network, context), {}
-        inked = to_cells(torch.from_numpy(prompt.ink[:, 0]), COARSE).round().long().numpy()
+        inked = np.zeros((COARSE,) * 3, dtype=bool)
+        inked[*to_cells(torch.from_numpy(prompt.ink[:, 0]), COARSE).round().long().clamp(0, COARSE - 1).T.numpy()] = (
+            True
+        )
         for batch in _batches(seeds):
             last = self._later_passes(network, context, first, options, batch, progress)
             progress("Refining", 0.5)
             for seed, solid, features in zip(batch, (last.median > 0.4).cpu().numpy(), last.features, strict=True):
-                cells = np.concatenate([np.argwhere(solid), inked, [[COARSE // 2] * 3]])
-                fields[seed] = self._refine(network, features, raster, cells, options.mirror_axis)
+                shape = solid | inked
+                shape[(COARSE // 2,) * 3] |= not shape.any()
+                fields[seed] = self._refine(network, features, raster, shape, options.mirror_axis)
         return [fields[seed] for seed in seeds]
 
     def _network(self, options: Options) -> Network:
@@ -88,7 +100,8 @@ class DefaultModel(Model):
 
     def _read(self, network: Network, prompt: Prompt) -> tuple[Raster, Context]:
         """Tokens are padded to one length, so that one CUDA graph or one set of Metal kernels serves all sketches."""
-        prompts = PromptBatch.of([prompt]).to(self.device)
+        pieces = max(LEAST_PIECES, 2 ** len(prompt.ink).bit_length()) if self.pads else None
+        prompts = PromptBatch.of([prompt], pieces).to(self.device)
         raster = rasterise(prompts)
         context = network.encode(prompts, raster)
         spare = MAX_TOKENS - context.valid.shape[1]
@@ -133,15 +146,21 @@ class DefaultModel(Model):
             ddim(denoise, clean() + torch.cat(noises).to(self.device) * sigmas[0] * any(seeds), [*sigmas, 0])
         return last
 
-    def _refine(self, network: Network, features: Tensor, raster: Raster, cells: Array, axis: int | None) -> FineField:
-        """The fine field around these coarse cells, in a box that is centred along the axis of symmetry."""
-        low, high = (cells.min(axis=0) - 1).clip(0), (cells.max(axis=0) + 2).clip(max=COARSE)
-        if axis is not None:
-            low[axis] = min(low[axis], COARSE - high[axis])
-            high[axis] = COARSE - low[axis]
-        corner, size = torch.from_numpy(low[None]).to(self.device), tuple((high - low).tolist())
-        values = network.refiner(cut_cells(features[None], corner, size), *cut_ink(raster, corner, size))
-        return FineField(values[0].cpu().numpy(), low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
+    def _refine(self, network: Network, features: Tensor, raster: Raster, shape: Array, axis: int | None) -> FineField:
+        """The fine field around a mask of coarse cells, in a box that is centred along the axis of symmetry."""
+        cells = np.argwhere(ndimage.maximum_filter(shape if axis is None else shape | np.flip(shape, axis), 3))
+        low, last = bounds(cells)
+
+        def cut(corner: Array, size: Array) -> list[Tensor]:
+            box = torch.from_numpy(corner[None]).to(self.device), tuple(size.tolist())
+            return [cut_cells(features[None], *box), *cut_ink(raster, *box)]
+
+        if self.pads:
+            whole = network.refiner(*cut(np.zeros_like(low), np.full(3, COARSE)))[0].cpu().numpy()
+            values = whole[*map(slice, RATIO * low, RATIO * (last + 1) - 1)].copy()
+        else:
+            values = network.refiner.in_boxes(tight_boxes(cells - low), *cut(low, last + 1 - low))[0].numpy()
+        return FineField(values, low * COARSE_CELL + FINE_CELL - EXTENT, FINE_CELL)
 
 
 def _batches(seeds: Sequence[int]) -> list[list[int]]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import torch
 from scipy.spatial import KDTree
-from torch import Tensor, nn
+from torch import Tensor
 
 from ...geometry.arrays import Array
 from ...geometry.drawing import Drawing
@@ -29,18 +29,11 @@ MAX_SIMPLIFIED_POINTS = 30_000
 
 
 class PaperModel(Model):
+    network: PaperNetwork
+
     def __init__(self, network: PaperNetwork, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
-
-    def lean(self) -> PaperModel:
-        """Store the weights as they will be used, once rather than at each step. They can then train no further."""
-        for layer in self.network.modules():
-            if isinstance(layer, nn.Conv3d | nn.Linear):
-                layer.requires_grad_(False).to(self.precision)
-            if isinstance(layer, nn.Conv3d):
-                layer.weight.data = layer.weight.contiguous(memory_format=torch.channels_last_3d)
-        return self
 
     def fields(self, drawing: Drawing, options: Options, seeds: Sequence[int], progress: Progress) -> list[FineField]:
         return [self.field(drawing.strokes, replace(options, seed=seed), progress) for seed in seeds]
