@@ -70,7 +70,7 @@ def _other_work(model: Model, path: Path | None, sketches: dict[str, Sketch], re
     yield f"{name}, a cold `vrsketch generate`: {cold:.0f}"
     moves = slider_milliseconds(make_mesh(model, sketch, Options()))
     yield f"{name}, a move of a part's slider: {median(moves):.0f}, and at worst {max(moves):.0f}"
-    if find_spec("igl") and entry_points(group="vrsketch.commands", name="dataset"):
+    if find_spec("numba") and entry_points(group="vrsketch.commands", name="dataset"):
         mesh = make_mesh(model, sketch, Options(faces=DATASET_FACES))
         yield f"{name}, its mesh in `vrsketch dataset` on one core: {processes.dataset_milliseconds(mesh):.0f}"
     if processes.STATUS.exists():
