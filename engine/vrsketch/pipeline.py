@@ -193,10 +193,9 @@ def _share(progress: Progress, index: int, count: int) -> Progress:
 
 
 def _corrected(field: FineField, sketch: Sketch, options: Options) -> FineField:
-    ink = ink_of(sketch)[:, 0]
     field = deepen_sheets(field)
     if options.smoothing is not None and options.smoothing < 0.5:
-        field = followed(field, ink, 1 - 2 * options.smoothing)
+        field = followed(field, ink_of(sketch)[:, 0], 1 - 2 * options.smoothing)
     if options.finished and len(sketch):
         field = confine(field, sketch)
     return field

@@ -112,6 +112,11 @@ def test_things_of_any_size_are_told_apart(scale):
     assert split(*(thing.moved(thing.points * scale) for thing in street)) == list(map(len, street))
 
 
+def test_a_row_of_densely_drawn_things_is_told_apart():
+    row = [placed(example("teapot"), 1, (1.2 * n, 0, 0)) for n in range(20)]
+    assert split(*row) == list(map(len, row))
+
+
 @pytest.mark.parametrize("gap", [0.05, 0.15, 0.3])
 def test_legs_that_stop_short_stay_with_their_top(gap):
     legs = [[(0.9 * x, 0.5 * y, 1 - gap), (0.9 * x, 0.5 * y, 0)] for x, y in CORNERS]

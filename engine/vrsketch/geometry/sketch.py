@@ -124,6 +124,11 @@ class Sketch:
     def lengths(self) -> Array:
         return self.travel[self.ends] - self.travel[self.starts]
 
+    @cached_property
+    def _densified(self) -> dict[int, Sketch]:
+        """What `densify` has given, which the model and the stages after it all ask for."""
+        return {}
+
     @property
     def labels(self) -> dict[str, Array]:
         """Those of `LABELS` that the sketch has."""
@@ -245,4 +250,7 @@ class Sketch:
 
 def densify(sketch: Sketch, most: int = MAX_INK) -> Sketch:
     """A point for about each cell of the fine grid, or about `most` points in all if that is fewer."""
-    return sketch.resample(max(INK_SPACING, sketch.lengths.sum() / max(most - len(sketch), most // 2)))
+    if most not in sketch._densified:
+        spacing = max(INK_SPACING, sketch.lengths.sum() / max(most - len(sketch), most // 2))
+        sketch._densified[most] = sketch.resample(spacing)
+    return sketch._densified[most]

@@ -18,7 +18,7 @@ from .clump import Clump, widest_gap
 # Samples across a typical stroke. That, unlike the drawing's box, is the same with a stray mark and without.
 SAMPLES_ACROSS = 20
 # These bound the work: the samples of a drawing, or of each stroke if that allows more.
-MOST_SAMPLES = 20_000
+MOST_SAMPLES = 5_000
 SAMPLES_A_STROKE = 12
 # Cells along a side of the drawing's box, so that a cell's three numbers fit in one integer.
 MOST_CELLS = 2**20

@@ -34,7 +34,7 @@ def tight_boxes(cells: Array, looks_ahead: bool = True) -> list[Array]:
 
 def _halves(cells: Array, axis: int, last: int) -> tuple[Array, Array]:
     is_before = cells[:, axis] <= last
-    return cells[is_before], cells[~is_before]
+    return cells.compress(is_before, axis=0), cells.compress(~is_before, axis=0)
 
 
 def _sharpest_step(layers: Array) -> tuple[int, int]:

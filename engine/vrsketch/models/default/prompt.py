@@ -66,7 +66,7 @@ def make_prompt(
     sketch = drawing.strokes
     if hidden is None:
         hidden = np.zeros(len(sketch), dtype=bool)
-    ink = ink_of(sketch.take(np.flatnonzero(~hidden)), most_ink)
+    ink = ink_of(sketch.take(np.flatnonzero(~hidden)) if hidden.any() else sketch, most_ink)
     if not finished:
         # As in the paper, masked strokes at the end stand for those still to be drawn.
         sketch = Sketch.join([sketch, Sketch(np.zeros((8, 3)), np.full(4, 2))])
