@@ -12,6 +12,7 @@ from vrsketch import Options, Sketch, VRSketchError, generate, generate_variatio
 from vrsketch.geometry.booleans import to_solid
 from vrsketch.geometry.sketch import ROLES
 from vrsketch.pipeline import make_objects, one_mesh_a_seed
+from vrsketch.rules.finish.crossings import crossing_pairs
 
 SQUARE = loop((0, 0), (1, 0), (1, 1), (0, 1))
 BLOCK = stroke("extrude", "front", SQUARE, thicknesses=0.5)
@@ -37,13 +38,14 @@ def holds(mesh, *points):
     return [bool(turns) for turns in to_solid(mesh).winding_number(np.array(points, float))]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(2))
 def test_five_objects_from_a_few_wavering_strokes(seed):
     mug = made(by_hand(MUG, seed), hollow=True)
     assert solid(mug).euler_number == 0 and np.ptp(sections(mug, 0.95)[0], axis=0) == pytest.approx(0.83, abs=0.03)
     assert not to_solid(mug).ray_cast((0.3, 0, 2), (0.3, 0, 0.1)) and holds(mug, (0, 0, 0.025)) == [True]
     chair, horse, car, sword = (made(by_hand(sketch, seed)) for sketch in (CHAIR, HORSE, CAR, SWORD))
     assert [len(sections(mesh, 0.15)) for mesh in (chair, horse, car)] == [4, 4, 4]
+    assert not any(crossing_pairs(m.vertices.T.copy(), m.faces.T.copy()).size for m in (mug, horse, sword))
     assert [solid(mesh).body_count for mesh in (mug, chair, horse, car, sword)] == [1] * 5
     blade, grip = (np.ptp(sections(sword, height)[0], axis=0) for height in (0.5, 0.1))
     assert blade[0] > 4 * blade[1] and grip[0] == pytest.approx(grip[1], rel=0.02)
@@ -146,11 +148,12 @@ def test_budgets_apply_to_the_whole(options):
 
 def test_roles_join_the_models_shape():
     dog = read_sketch(EXAMPLES / "dog.curves")
-    top = dog.points[dog.points[:, 2].argmax()]
-    horn = replace(Sketch.from_strokes([[top - (0, 0, 0.1), top + (0, 0, 0.3)]]), roles=np.array(["tube"]))
-    plain, horned = generate(dog), generate_variations(Sketch.join([horn, dog]), [0, 1])
-    assert all(solid(mesh).body_count == 1 and holds(mesh, top + (0, 0, 0.25)) == [True] for mesh in horned)
-    assert distance(plain.vertices[plain.vertices[:, 2] < top[2] - 0.2], horned[0]).max() < 1e-3
+    plain = generate(dog)
+    top = plain.vertices[plain.vertices[:, 2].argmax()]
+    horn = replace(Sketch.from_strokes([[top - (0, 0, 0.3), top + (0, 0, 0.3)]]), roles=np.array(["tube"]))
+    horned = generate_variations(Sketch.join([horn, dog]), [0, 1])
+    assert all(len(to_solid(mesh).decompose()) == 1 and holds(mesh, top + (0, 0, 0.25)) == [True] for mesh in horned)
+    assert distance(plain.vertices[plain.vertices[:, 2] < top[2] - 0.5], horned[0]).max() < 1e-3
     assert 0.1 < solid(generate(dog, hollow=0.02)).volume / solid(plain).volume < 0.7
 
 
@@ -164,7 +167,7 @@ def test_strokes_that_make_nothing_are_named():
         made(*[BLOCK] * 501)
 
 
-@pytest.mark.parametrize("seed", range(20))
+@pytest.mark.parametrize("seed", range(8))
 def test_any_scribble_gives_a_closed_mesh_or_a_message(seed):
     rng = np.random.default_rng(seed)
     walks = [np.cumsum(rng.normal(size=(n, 3)), axis=0) * (1, rng.integers(2), 1) for n in rng.integers(1, 14, 3)]

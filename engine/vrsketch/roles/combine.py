@@ -16,9 +16,9 @@ from .cut import cutter, slit
 from .fillet import filleted_union
 from .hollow import rooms
 from .outline import evenly, is_closed, size_of
-from .solids import Solid, Stroke, exact_strokes
+from .solids import Solid, Stroke, exact_strokes, girth
 
-# A fillet's radius, in half thicknesses of the thinner solid. Soft forms blend more widely than made ones.
+# A fillet's radius, in girths of the thinner solid. Soft forms blend more widely than made ones.
 FILLET = 0.45
 SOFT_FILLET = 1.1
 # Solids belong to one object if their boxes come within this share of the smaller one's size.
@@ -28,7 +28,7 @@ MIRRORED = 2e-3
 # That is tried on this many of them.
 PROBES = 200
 # In sizes of an object: Booleans leave slivers, and those thinner than this are taken out.
-SLIVER = 2e-5
+SLIVER = 1e-4
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def grouped(solids: list[Solid], sketch: Sketch, options: Options) -> list[Group
     return sorted(groups, key=lambda group: group.strokes[0])
 
 
-def combined(group: Group, options: Options) -> tuple[Manifold, float | None]:
+def combined(group: Group, options: Options, fillets: bool) -> tuple[Manifold, float | None]:
     """One object, and the place of its mirror plane if it is symmetric. One of a mirrored pair is not."""
     solids, cuts, axis, plane = group.solids, group.cuts, options.mirror_axis, None
     if axis is not None:
@@ -71,12 +71,12 @@ def combined(group: Group, options: Options) -> tuple[Manifold, float | None]:
         solids, cuts = (_with_images(some, axis, plane) for some in (solids, cuts))
         if body.role == "shape" and not _is_among(to_mesh(body.shape).vertices, axis, plane):
             plane = None
-    whole = filleted_union([solid.shape for solid in solids], [_fillet(solid) for solid in solids])
+    whole = filleted_union([solid.shape for solid in solids], [fillets * _fillet(solid) for solid in solids])
     taken = [cut.shape for cut in cuts] + ([] if options.hollow is None else rooms(solids, options.hollow))
     whole = Manifold.batch_boolean([whole, *taken], OpType.Subtract)
     if whole.is_empty():
         raise VRSketchError("the Cut strokes leave nothing of the shape")
-    return whole.simplify(SLIVER * size_of(group.box)), plane
+    return whole.simplify(min(SLIVER * size_of(group.box), min(girth(solid.shape) for solid in solids) / 50)), plane
 
 
 def _box(solids: list[Solid]) -> Array:
@@ -133,6 +133,4 @@ def _is_among(vertices: Array, axis: int, plane: float, known: KDTree | None = N
 
 
 def _fillet(solid: Solid) -> float:
-    """Volume over area is half the radius of a rod, and half the thickness of a slab."""
-    half = 2 * solid.shape.volume() / solid.shape.surface_area()
-    return float(half * (SOFT_FILLET if solid.role in ("inflate", "shape") else FILLET))
+    return float(girth(solid.shape) * (SOFT_FILLET if solid.role in ("inflate", "shape") else FILLET))

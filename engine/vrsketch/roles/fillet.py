@@ -10,8 +10,10 @@ from scipy.spatial import KDTree
 from ..geometry.arrays import Array, ranks, unit
 from ..geometry.booleans import to_mesh, to_solid
 from ..geometry.mesh import Mesh
-from ..rules.finish.columns import opposite_sides, sides_of
+from ..rules.finish.columns import columns, opposite_sides, sides_of
+from ..rules.finish.crossings import crossing_pairs
 from ..rules.finish.skin import split_edges
+from .flips import delaunay
 
 # The sine of the least angle at which two surfaces make a crease. Flush faces get no fillet.
 LEAST_CREASE = 0.25
@@ -24,16 +26,21 @@ RINGS = (1.0, 0.6, 0.27)
 # A ring that passes within this share of an edge's end goes through that end, which avoids slivers.
 SNAP = 0.08
 # A vertex follows this many points of the crease, which rounds the fillet at the crease's corners.
-FOLLOWED = 8
+FOLLOWED = 24
+# Each fading may cause a new crossing at its edge, but seldom twice.
+FADINGS = 3
+# In fillets: the length that is taken as the model's unit, in which the test for crossings has its tolerance.
+MODEL_UNIT = 50
 # In radii: the length of all creases together. Beyond it the finest fillets are left out, which bounds the work.
 MOST_LENGTH = 2500
 
 
 @dataclass(frozen=True)
 class Creases:
-    """Points along the creases. Each has its fillet's radius, and the move that puts it on that fillet."""
+    """Points along the creases. Each has its stretch of crease, its fillet's radius, and its move onto the fillet."""
 
     tree: KDTree
+    stretches: Array
     radii: Array
     moves: Array
 
@@ -54,7 +61,25 @@ def filleted_union(solids: Sequence[Manifold], radius: float | Sequence[float]) 
     if not len(owners) or not (creases := _creases(mesh, owners, np.broadcast_to(radius, len(solids)))):
         return union
     mesh = _with_rings(_refined(mesh, creases), creases)
-    return to_solid(Mesh(mesh.vertices + _moves(mesh.vertices, creases), mesh.faces))
+    return to_solid(Mesh(mesh.vertices + _without_crossings(mesh, _moves(mesh.vertices, creases)), mesh.faces))
+
+
+def _without_crossings(mesh: Mesh, moves: Array) -> Array:
+    """In a narrow gap a fillet may fold, or meet another. It fades out around such places."""
+    faces, moved = columns(mesh.faces[moves.any(axis=1)[mesh.faces].any(axis=1)]), np.flatnonzero(moves.any(axis=1))
+    reach = 2 * np.abs(moves).max()
+    for _ in range(FADINGS if reach else 0):
+        crossed = np.unique(faces[:, crossing_pairs(columns(mesh.vertices + moves) / (MODEL_UNIT * reach), faces)])
+        if not len(crossed):
+            break
+        distances = KDTree(mesh.vertices[crossed]).query(mesh.vertices[moved], distance_upper_bound=reach)[0]
+        moves[moved] *= np.sin(np.pi / 2 * (distances / reach).clip(max=1))[:, None] ** 2
+    return moves
+
+
+def _normals(vertices: Array, faces: Array) -> Array:
+    a, b, c = np.moveaxis(vertices[faces], -2, 0)
+    return np.cross(b - a, c - a)
 
 
 def _creases(mesh: Mesh, owners: Array, radii: Array) -> Creases | None:
@@ -63,8 +88,7 @@ def _creases(mesh: Mesh, owners: Array, radii: Array) -> Creases | None:
     side = np.flatnonzero(owners[face] < owners[face[other]])
     faces = np.array([face[side], face[other[side]]])
     first, steps = mesh.vertices[start[side]], mesh.vertices[end[side]] - mesh.vertices[start[side]]
-    a, b, c = np.moveaxis(mesh.vertices[mesh.faces[faces]], 2, 0)
-    normals = unit(np.cross(b - a, c - a))
+    normals = unit(_normals(mesh.vertices, mesh.faces[faces]))
     # From the crease, each of these runs straight into one of its two faces.
     away = np.cross(normals, [unit(steps), -unit(steps)])
     radius = radii[owners[faces]].min(axis=0)
@@ -79,21 +103,17 @@ def _creases(mesh: Mesh, owners: Array, radii: Array) -> Creases | None:
     edge = kept.repeat(counts)
     points = first[edge] + steps[edge] * ((ranks(counts) + 0.5) / counts.repeat(counts))[:, None]
     # The fillet is the Bézier curve from one face to the other, whose middle is this far from the crease.
-    return Creases(KDTree(points), radius[edge], (away.sum(axis=0) * radius[:, None] / 4)[edge])
-
-
-def _edges(faces: Array, among: Array) -> tuple[Array, Array]:
-    """Once each, the edges that have an end in this mask of vertices."""
-    start, end = sides_of(faces)
-    kept = (start < end) & (among[start] | among[end])
-    return start[kept], end[kept]
+    stretches = steps[edge] / counts.repeat(counts)[:, None]
+    return Creases(KDTree(points), stretches, radius[edge], (away.sum(axis=0) * radius[:, None] / 4)[edge])
 
 
 def _refined(mesh: Mesh, creases: Creases) -> Mesh:
-    """Long edges that may come within a fillet are halved, until none is left."""
-    vertices, faces, is_new = mesh.vertices, mesh.faces.T, np.ones(len(mesh.vertices), bool)
+    """Long edges that may come within a fillet are halved, until none is left. Slivers would fold as they bend."""
+    vertices, faces, is_new = mesh.vertices, mesh.faces.T, np.less(*creases.nearest(mesh.vertices))
     while is_new.any():
-        start, end = _edges(faces, is_new)
+        faces = delaunay(vertices, faces, is_new)
+        start, end = sides_of(faces)
+        start, end = start[start < end], end[start < end]
         lengths = np.linalg.norm(vertices[start] - vertices[end], axis=1)
         long = lengths > LONGEST_EDGE * creases.radii.min()
         start, end, lengths = start[long], end[long], lengths[long]
@@ -110,8 +130,10 @@ def _with_rings(mesh: Mesh, creases: Creases) -> Mesh:
     vertices, faces = mesh.vertices, mesh.faces.T
     levels = np.divide(*creases.nearest(vertices))
     for ring in RINGS:
-        start, end = _edges(faces, levels < ring)
-        shares = (ring - levels[start]) / (levels[end] - levels[start] + 1e-300)
+        start, end = sides_of(faces)
+        across = (levels[start] < ring) & (levels[end] > ring)
+        start, end = start[across], end[across]
+        shares = (ring - levels[start]) / (levels[end] - levels[start])
         cut = (shares > SNAP) & (shares < 1 - SNAP)
         start, end = start[cut], end[cut]
         faces = split_edges(faces, start, end, len(vertices))
@@ -123,11 +145,12 @@ def _with_rings(mesh: Mesh, creases: Creases) -> Mesh:
 def _moves(vertices: Array, creases: Creases) -> Array:
     moves = np.zeros_like(vertices)
     near = np.flatnonzero(np.less(*creases.nearest(vertices)))
-    distances, index = creases.tree.query(vertices[near], [*range(1, 1 + min(FOLLOWED, len(creases.radii)))])
-    levels = distances / creases.radii[index]
-    weights = np.exp(-(levels**2 - levels.min(axis=1, keepdims=True) ** 2) / (2 * SPACING) ** 2)
+    _, index = creases.tree.query(vertices[near], [*range(1, 1 + min(FOLLOWED, len(creases.radii)))])
+    offsets, stretches = vertices[near, None] - creases.tree.data[index], creases.stretches[index]
+    lengths = np.linalg.norm(stretches, axis=2)
+    shares = ((offsets * stretches).sum(axis=2) / lengths**2).clip(-0.5, 0.5)
+    levels = np.linalg.norm(offsets - shares[..., None] * stretches, axis=2) / creases.radii[index]
+    weights = lengths * np.exp(-(levels**2 - levels.min(axis=1, keepdims=True) ** 2) / SPACING**2)
     followed = (creases.moves[index] * weights[..., None]).sum(axis=1) / weights.sum(axis=1, keepdims=True)
-    # A vertex on the crease may still be half a spacing from its nearest point.
-    level = np.sqrt((levels[:, :1] ** 2 - (SPACING / 2) ** 2).clip(0))
-    moves[near] = followed * (1 - level) ** 2
+    moves[near] = followed * (1 - levels.min(axis=1, keepdims=True)) ** 2
     return moves

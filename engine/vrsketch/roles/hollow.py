@@ -7,10 +7,12 @@ from scipy.spatial import KDTree
 
 from ..geometry.booleans import to_mesh, to_solid
 from ..geometry.isosurface import extract_surface
-from .solids import Solid
+from .solids import Solid, girth
 
 # Where no wall is given, it is this share of the middle one of the largest body's three sides.
 WALL = 0.055
+# But no more than this share of its girth, which leaves a room in slim bodies too.
+SLIM_WALL = 0.25
 # The room in a free-form body is found on a grid with this many cells along its longest side, more for a thin wall.
 CELL_RANGE = (48, 128)
 # In cells: a thinner wall would break where the grid's room strays.
@@ -25,11 +27,9 @@ def rooms(solids: list[Solid], wall: float) -> list[Manifold]:
     """What to take out of an object. Tubes stay solid, as handles do, unless there is nothing else."""
     bodies = [solid for solid in solids if solid.role != "tube"] or solids
     largest = max(bodies, key=lambda body: body.shape.volume())
-    sides = np.sort(np.ptp(largest.box, axis=0))
+    wall = wall or min(WALL * np.median(np.ptp(largest.box, axis=0)), SLIM_WALL * girth(largest.shape))
     if largest.role == "tube":
-        wall = wall or 4 * WALL * 2 * largest.shape.volume() / largest.shape.surface_area()
         return [body.inside(wall) for body in bodies if body.inside]
-    wall = wall or WALL * sides[1]
     found = [(body, body.inside(wall) if body.inside else _room(body, wall)) for body in bodies]
     found = [(body, room) for body, room in found if not room.is_empty()]
     top = max((body.box[1, 2] for body, _ in found), default=0)

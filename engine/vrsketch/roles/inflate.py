@@ -8,13 +8,10 @@ from scipy.sparse.linalg import spsolve
 from ..geometry.arrays import Array
 from .membrane import Membrane, areas
 
-# The depths of the rings of points, such that they are evenly spaced on the ball that a circle becomes.
-LEVELS = tuple(1 - np.cos(np.linspace(0, np.pi / 2, 11)[1:-1]))
-
 
 def inflated(region: CrossSection, thickness: float) -> Manifold:
     """With a thickness of 0, it is as thick as the widest circle that fits in the outline."""
-    membrane = Membrane.of(region, LEVELS)
+    membrane = Membrane.of(region, ribs=True)
     heights = np.sqrt(_bulge(membrane))
     return membrane.raised(heights / heights.max() * (thickness / 2 or membrane.radius))
 

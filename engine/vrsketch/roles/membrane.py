@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from manifold3d import CrossSection, Manifold
+from scipy import ndimage
 from scipy.spatial import Delaunay, KDTree
 
-from ..geometry.arrays import Array, ranks
+from ..geometry.arrays import Array, ranks, unit
 from ..geometry.booleans import to_solid
 from ..geometry.mesh import Mesh
 from ..rules.finish.columns import opposite_sides, sides_of
 from ..rules.finish.skin import split_edges
-from .outline import evenly
 
 # Points of the rim are at most this share of the region's size apart.
 SPACING = 1 / 70
 # And at most this share of its mean width, so that a slim region is as round as a stout one.
-SLIM_SPACING = 1 / 3
+SLIM_SPACING = 1 / 4
 # However slim or winding, the rim gets about this many points at most.
 MOST_RIM_POINTS = 1200
+# The least and the greatest angle between the points of a rib, on the round that it will be raised to.
+RIB_STEPS = np.radians([9, 22])
 
 
 @dataclass(frozen=True)
@@ -34,19 +35,19 @@ class Membrane:
     radius: float
 
     @classmethod
-    def of(cls, region: CrossSection, levels: Sequence[float] = ()) -> Membrane:
-        """It has points along the region's ridges, and along the contours at these shares of the greatest depth."""
+    def of(cls, region: CrossSection, ribs: bool = False) -> Membrane:
+        """It has points along the region's ridges, and with `ribs` on lines from the rim to the ridges."""
         loops = _loops(region)
         length = sum(np.linalg.norm(np.diff(loop, axis=0), axis=1).sum() for loop in loops)
         spacing = min(SPACING * np.ptp(np.vstack(loops), axis=0).max(), SLIM_SPACING * 2 * region.area() / length)
         spacing = max(spacing, length / MOST_RIM_POINTS)
-        rim = np.vstack([_divided(loop, spacing) for loop in loops])
+        rims = [_divided(loop, spacing) for loop in loops]
+        rim = np.vstack(rims)
         edge = KDTree(np.vstack([_divided(loop, spacing / 8) for loop in loops]))
         ridges = _inside(region, _circle_centres(rim[Delaunay(rim, qhull_options="QJ").simplices]))
         radius = float(edge.query(ridges)[0].max(initial=0))
-        rings = [loop for level in levels for loop in _loops(region.offset(-level * radius))]
-        points = np.vstack([rim, *(evenly(ring, spacing)[:-1] for ring in rings)])
-        points = np.vstack([points, _apart(ridges, points, spacing / 2 if levels else spacing / 8)])
+        points = np.vstack([rim, _inside(region, _ribs(rims, spacing))]) if ribs else rim
+        points = np.vstack([points, _apart(ridges, points, spacing / 2 if ribs else spacing / 8)])
 
         faces = Delaunay(points).simplices.astype(np.intp)
         faces = faces[areas(points, faces) > 1e-9 * spacing**2]
@@ -89,6 +90,23 @@ def _divided(loop: Array, spacing: float) -> Array:
     return np.asarray(
         loop[:-1].repeat(counts, 0) + (steps / counts[:, None]).repeat(counts, 0) * ranks(counts)[:, None]
     )
+
+
+def _ribs(rims: list[Array], spacing: float) -> Array:
+    """Points that are evenly spaced once raised. They line up with the rim's, as the steep side would else ripple."""
+    rim, ribs = np.vstack(rims), []
+    for loop in rims:
+        sides = unit(np.roll(loop, -1, axis=0) - loop)
+        inward = unit(sides + np.roll(sides, 1, axis=0))[:, ::-1] * (-1, 1)
+        chords = rim - loop[:, None]
+        squares, rises = (chords**2).sum(axis=2), (chords * inward[:, None]).sum(axis=2)
+        # The largest circle that touches the rim at each point. Its nearest neighbours say more of kinks than of width.
+        radii = np.where((rises > 0) & (squares > (1.5 * spacing) ** 2), squares / (2 * rises.clip(1e-300)), np.inf)
+        radii = ndimage.gaussian_filter1d(radii.min(axis=1).clip(max=np.ptp(loop, axis=0).min() / 2), 3, mode="wrap")
+        angles = np.arange(1, np.pi / 2 / RIB_STEPS[0])[:, None] * (spacing / radii).clip(*RIB_STEPS)
+        flat = loop + inward * (radii * (1 - np.cos(angles)))[..., None]
+        ribs.append(np.dstack([flat, radii * np.sin(angles)])[angles < np.pi / 2 - RIB_STEPS[0] / 2])
+    return _apart(np.vstack(ribs), np.c_[rim, np.zeros(len(rim))], 0.4 * spacing)[:, :2]
 
 
 def _circle_centres(triangles: Array) -> Array:

@@ -3,19 +3,21 @@
 from dataclasses import replace
 
 import numpy as np
-from manifold3d import Manifold
 
 from ..errors import VRSketchError
 from ..geometry.arrays import Array
 from ..geometry.booleans import to_mesh, to_solid
-from ..geometry.field import FINE_CELL
 from ..geometry.frame import Frame
 from ..geometry.mesh import Mesh
 from ..geometry.sketch import Sketch
 from ..options import Options
 from ..rules.finish.topology import remeshed
 from .combine import Group, combined, grouped
-from .solids import Solid, solids_of
+from .solids import Solid, girth, solids_of
+
+# In the model's units. Remeshing needs even triangles, so slivers this thin go, and edges are cut to this length.
+SLIVER = 1.5e-3
+EVEN_EDGE = 0.025
 
 # The indices of an object's strokes, and its mesh for each seed.
 Made = tuple[Array, list[Mesh]]
@@ -41,18 +43,21 @@ def with_roles(shaped: list[Made], sketch: Sketch, options: Options, seeds: int)
 
 
 def _finished(group: Group, options: Options) -> Mesh:
-    solid, plane = combined(group, options)
-    if options.faces is None and not options.quads:
+    """Fillets take most of the faces and of the time, so a preview, quads and a tight budget go without."""
+    budget = options.faces or np.inf
+    if not options.quads and not options.preview:
+        solid, _ = combined(group, options, fillets=True)
+        if solid.num_tri() <= budget:
+            return to_mesh(solid)
+    solid, plane = combined(group, options, fillets=False)
+    if not options.quads and solid.num_tri() <= budget:
         return to_mesh(solid)
     frame = Frame.around(np.reshape(solid.bounding_box(), (2, 3)))
-    solid = solid.translate(-frame.centre).scale([1 / frame.scale] * 3)
-    mesh = remeshed(to_mesh(_even(solid, options)), replace(options, symmetry=None) if plane is None else options)
+    thinnest = min(girth(shape) for shape in (solid, *(part.shape for part in group.solids)))
+    solid = solid.simplify(min(SLIVER * frame.scale, thinnest / 10)).translate(-frame.centre)
+    even = to_mesh(solid.scale([1 / frame.scale] * 3).refine_to_length(EVEN_EDGE))
+    mesh = remeshed(even, replace(options, symmetry=None) if plane is None else options)
     return replace(mesh, vertices=frame.to_user(mesh.vertices))
-
-
-def _even(solid: Manifold, options: Options) -> Manifold:
-    """Quads are laid over small and even triangles, such as the model's."""
-    return solid.refine_to_length(FINE_CELL) if options.quads else solid
 
 
 def _idle_note(sketch: Sketch, idle: Array) -> str:

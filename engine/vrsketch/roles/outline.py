@@ -89,7 +89,11 @@ def _looped(points: Array) -> Array:
     gaps[0, -1] = 0.5 * np.linalg.norm(points[0] - points[-1])
     first, last = np.unravel_index(np.argmin(gaps), gaps.shape)
     points = points[head[first] : tail[last] + 1]
-    return points if (points[0] == points[-1]).all() else np.vstack([points, points[:1]])
+    if np.linalg.norm(points[0] - points[-1]) > min(CORNER_REACH * size_of(points), _width(points) / 2):
+        return np.vstack([points, points[:1]])
+    # Ends that nearly meet were meant to, and a step between them would be taken for two corners.
+    joint = (points[0] + points[-1]) / 2
+    return np.vstack([joint, points[1:-1], joint])
 
 
 def _width(loop: Array) -> float:

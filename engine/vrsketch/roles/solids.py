@@ -82,6 +82,11 @@ class Stroke:
         return self.plane.flat(calmed(self.points, closed, self.calming))
 
 
+def girth(shape: Manifold) -> float:
+    """The radius of a rod, or the whole thickness of a slab."""
+    return float(2 * shape.volume() / shape.surface_area())
+
+
 def exact_strokes(sketch: Sketch, options: Options) -> list[Stroke]:
     """The strokes whose role is not Shape."""
     indices = np.flatnonzero(sketch.is_exact)
