@@ -117,6 +117,12 @@ def test_a_row_of_densely_drawn_things_is_told_apart():
     assert split(*row) == list(map(len, row))
 
 
+def test_one_loosely_drawn_thing_does_not_take_in_its_neighbours():
+    loose = Sketch.from_strokes([ring(radius, z) for radius, z in ((0.3, 0), (0.5, 0.4), (0.4, 0.8), (0.2, 1.2))])
+    row = [placed(thing, 1, (1.2 * n, 0, 0)) for n, thing in enumerate([TABLE, loose, example("chair"), loose, TABLE])]
+    assert split(*row) == list(map(len, row))
+
+
 @pytest.mark.parametrize("gap", [0.05, 0.15, 0.3])
 def test_legs_that_stop_short_stay_with_their_top(gap):
     legs = [[(0.9 * x, 0.5 * y, 1 - gap), (0.9 * x, 0.5 * y, 0)] for x, y in CORNERS]

@@ -102,6 +102,9 @@ class Clump:
     def is_body(self) -> bool:
         return self.is_figure and not self.is_flat
 
+    def is_on(self, floor: float) -> bool:
+        return bool(abs(self.low[2] - floor) < FLOOR * (self.high[2] - self.low[2]))
+
     def share_within(self, other: Clump) -> Array:
         """For each axis, how much of this clump's range lies in the other's."""
         margin = MARGIN * other.size
@@ -142,7 +145,7 @@ def widest_gap(one: Clump, other: Clump) -> float:
 def _stand_side_by_side(small: Clump, large: Clump, within: Array) -> bool:
     """Two bodies on one floor, of which the smaller is not just a foot or a wheel under the larger."""
     return bool(
-        abs(small.low[2] - large.low[2]) < FLOOR * (small.high[2] - small.low[2])
+        small.is_on(large.low[2])
         and within[:2].prod() < 0.75
         and all(clump.is_body and clump.looseness < TOUCH * clump.size for clump in (small, large))
     )

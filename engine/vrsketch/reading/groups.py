@@ -7,13 +7,12 @@ from itertools import permutations
 
 import numpy as np
 from scipy.cluster.hierarchy import DisjointSet
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
 from ..geometry.arrays import Array, bounds
+from ..geometry.graphs import components
 from ..geometry.sketch import Sketch
-from .clump import Clump, widest_gap
+from .clump import TOUCH, Clump, widest_gap
 
 # Samples across a typical stroke. That, unlike the drawing's box, is the same with a stray mark and without.
 SAMPLES_ACROSS = 20
@@ -26,6 +25,10 @@ MOST_CELLS = 2**20
 TOUCHING_CELLS = 1.2
 # Clumps are weighed in pairs, which is slow, so more than this are first joined by nearness alone.
 MOST_CLUMPS = 2000
+# Length drawn, over size. With less, a few loose lines may be only the wing of a sparse aeroplane.
+THING_INK = 4.0
+# Plots settle in three or four rounds of growing. This bounds the work.
+MOST_ROUNDS = 10
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,12 @@ def find_groups(sketch: Sketch) -> list[Group]:
     samples = sketch.resample(cell or 1.0)
     clump_of_stroke, kept = _touching(samples, cell or 1.0)
     clumps = _summaries(clump_of_stroke, low, high, sketch.lengths, samples)
-    group_of_clump, clumps = _joined(clumps, samples.points[kept], clump_of_stroke[samples.owners[kept]])
+    plot_of_clump = _plots(clumps)
+    places = np.zeros(len(clumps), dtype=int)
+    if plot_of_clump.any():
+        plots = _summaries(plot_of_clump[clump_of_stroke], low, high, sketch.lengths, samples)
+        places = np.where(_stand_apart(plots)[plot_of_clump], plot_of_clump + 1, 0)
+    group_of_clump, clumps = _joined(clumps, places, samples.points[kept], clump_of_stroke[samples.owners[kept]])
     return list(map(Group, members(group_of_clump[clump_of_stroke]), clumps))
 
 
@@ -60,11 +68,16 @@ def members(labels: Array) -> list[Array]:
     return np.split(np.argsort(labels, kind="stable"), np.cumsum(np.bincount(labels))[:-1])
 
 
-def _summaries(labels: Array, low: Array, high: Array, lengths: Array, samples: Sketch) -> list[Clump]:
-    """A clump for each label of the strokes."""
+def _boxes(labels: Array, low: Array, high: Array) -> tuple[Array, Array]:
+    """For each label, the box around its boxes."""
     order = np.argsort(labels, kind="stable")
     firsts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    boxes = np.minimum.reduceat(low[order], firsts), np.maximum.reduceat(high[order], firsts)
+    return np.minimum.reduceat(low[order], firsts), np.maximum.reduceat(high[order], firsts)
+
+
+def _summaries(labels: Array, low: Array, high: Array, lengths: Array, samples: Sketch) -> list[Clump]:
+    """A clump for each label of the strokes."""
+    boxes = _boxes(labels, low, high)
     owners = labels[samples.owners]
     counts = np.bincount(owners)
     means = np.stack([np.bincount(owners, column) for column in samples.points.T], axis=1) / counts[:, None]
@@ -84,27 +97,53 @@ def _touching(samples: Sketch, cell: float) -> tuple[Array, Array]:
         )
         first_owner = samples.owners[kept]
         links = np.concatenate([first_owner[near], np.c_[samples.owners, first_owner[cell_of_sample]]])
-        graph = coo_array((np.ones(len(links), dtype=bool), links.T), shape=(len(samples),) * 2)
-        count, labels = connected_components(graph, directed=False)
-        if count <= MOST_CLUMPS:
+        labels = components(links[:, 0], links[:, 1], len(samples))
+        if labels.max() < MOST_CLUMPS:
             return labels, kept
         cell *= 2
 
 
-def _joined(clumps: list[Clump], points: Array, clump_of_point: Array) -> tuple[Array, list[Clump]]:
-    """The group of each clump, and each group's summary. A group that has grown may reach further, hence the rounds."""
+def _plots(clumps: list[Clump]) -> Array:
+    """A label for each clump. Clumps share one if, seen from above, their boxes overlap or all but touch."""
+    labels = np.arange(len(clumps))
+    low, high = np.array([(clump.low, clump.high) for clump in clumps]).transpose(1, 0, 2)
+    for _ in range(MOST_ROUNDS):
+        sizes = (high - low).max(axis=1)
+        ahead = np.maximum(*(low[:, None, axis] - high[:, axis] for axis in (0, 1)))
+        merged = components(*np.nonzero(np.maximum(ahead, ahead.T) <= TOUCH * np.minimum.outer(sizes, sizes)), len(low))
+        if merged.max() + 1 == len(low):
+            return labels
+        labels, (low, high) = merged[labels], _boxes(merged, low, high)
+    return np.zeros_like(labels)
+
+
+def _stand_apart(plots: list[Clump]) -> Array:
+    """Whether each plot holds a body that stands on the floor. However loosely drawn, no two of those are one."""
+    bodies = [plot for plot in plots if plot.length > THING_INK * plot.size and plot.is_body]
+    floor = min((body.low[2] for body in bodies), default=0)
+    return np.array([plot in bodies and plot.is_on(floor) for plot in plots])
+
+
+def _joined(clumps: list[Clump], places: Array, points: Array, clump_of_point: Array) -> tuple[Array, list[Clump]]:
+    """The group of each clump, and each group's summary. A group that has grown may reach further, hence the rounds.
+
+    Clumps in different `places` never join. Those with 0 are in none.
+    """
     labels = np.arange(len(clumps))
     while len(clumps) > 1:
         sets = DisjointSet(range(len(clumps)))
         for gap, *pair in _neighbours(points, labels[clump_of_point], len(clumps)):
             one, other = (sets[index] for index in pair)
-            if one != other and gap <= widest_gap(clumps[one], clumps[other]):
+            if one == other or 0 != places[one] != places[other] != 0:
+                continue
+            if gap <= widest_gap(clumps[one], clumps[other]):
                 sets.merge(one, other)
+                places[sets[one]] = places[one] or places[other]
                 clumps[sets[one]] = clumps[one].joined(clumps[other], gap)
         if sets.n_subsets == len(clumps):
             break
         roots, renamed = np.unique([sets[index] for index in range(len(clumps))], return_inverse=True)
-        labels, clumps = renamed[labels], [clumps[root] for root in roots]
+        labels, places, clumps = renamed[labels], places[roots], [clumps[root] for root in roots]
     return labels, clumps
 
 
