@@ -149,11 +149,11 @@ def test_budgets_apply_to_the_whole(options):
 def test_roles_join_the_models_shape():
     dog = read_sketch(EXAMPLES / "dog.curves")
     plain = generate(dog)
-    top = plain.vertices[plain.vertices[:, 2].argmax()]
-    horn = replace(Sketch.from_strokes([[top - (0, 0, 0.3), top + (0, 0, 0.3)]]), roles=np.array(["tube"]))
-    horned = generate_variations(Sketch.join([horn, dog]), [0, 1])
-    assert all(len(to_solid(mesh).decompose()) == 1 and holds(mesh, top + (0, 0, 0.25)) == [True] for mesh in horned)
-    assert distance(plain.vertices[plain.vertices[:, 2] < top[2] - 0.5], horned[0]).max() < 1e-3
+    middle = solid(plain).center_mass
+    mast = replace(Sketch.from_strokes([[middle, middle + (0, 0, 1)]]), roles=np.array(["tube"]))
+    masted = generate_variations(Sketch.join([mast, dog]), [0, 1])
+    assert all(solid(mesh).body_count == 1 and holds(mesh, middle + (0, 0, 0.9)) == [True] for mesh in masted)
+    assert distance(plain.vertices[np.abs(plain.vertices[:, 1] - middle[1]) > 0.2], masted[0]).max() < 1e-3
     assert 0.1 < solid(generate(dog, hollow=0.02)).volume / solid(plain).volume < 0.7
 
 

@@ -28,7 +28,7 @@ MIRRORED = 2e-3
 # That is tried on this many of them.
 PROBES = 200
 # In sizes of an object: Booleans leave slivers, and those thinner than this are taken out.
-SLIVER = 1e-4
+SLIVER = 2e-5
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def grouped(solids: list[Solid], sketch: Sketch, options: Options) -> list[Group
     sizes, is_exact = np.ptp(boxes, axis=1).max(axis=1), np.array([solid.role != "shape" for solid in solids])
     gaps = (boxes[:, None, 0] - boxes[:, 1]).max(axis=2)
     linked = (np.maximum(gaps, gaps.T) < NEAR * np.minimum.outer(sizes, sizes)) & is_exact | (firsts[:, None] == firsts)
-    labels = components(*np.argwhere(linked).T, count=len(solids))
+    labels = components(np.nonzero(linked)[0], np.nonzero(linked)[1], len(solids))
     groups = [Group([solids[i] for i in np.flatnonzero(labels == label)], []) for label in range(labels.max() + 1)]
     for stroke in exact_strokes(sketch, options):
         if stroke.role == "cut":

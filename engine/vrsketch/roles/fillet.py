@@ -96,7 +96,7 @@ def _creases(mesh: Mesh, owners: Array, radii: Array) -> Creases | None:
     is_hollow = ((away[0] * normals[1]).sum(axis=1) > 0) & (np.linalg.norm(away.sum(axis=0), axis=1) > LEAST_CREASE)
     kept = np.flatnonzero(is_hollow & (lengths > 1e-3) & (radius > 0))
     sizes, size = np.unique(-radius[kept], return_inverse=True)
-    kept = kept[(np.cumsum(np.bincount(size, lengths[kept], len(sizes))) < MOST_LENGTH)[size]]
+    kept = kept[np.cumsum(np.bincount(size, lengths[kept], len(sizes)))[size] < MOST_LENGTH]
     if not len(kept):
         return None
     counts = np.ceil(lengths[kept] / SPACING).astype(int)
