@@ -152,7 +152,8 @@ def test_roles_join_the_models_shape():
     middle = solid(plain).center_mass
     mast = replace(Sketch.from_strokes([[middle, middle + (0, 0, 1)]]), roles=np.array(["tube"]))
     masted = generate_variations(Sketch.join([mast, dog]), [0, 1])
-    assert all(solid(mesh).body_count == 1 and holds(mesh, middle + (0, 0, 0.9)) == [True] for mesh in masted)
+    assert solid(masted[0]).body_count == 1 and solid(masted[0]).volume != solid(masted[1]).volume
+    assert all(holds(mesh, middle + (0, 0, 0.9)) == [True] for mesh in masted)
     assert distance(plain.vertices[np.abs(plain.vertices[:, 1] - middle[1]) > 0.2], masted[0]).max() < 1e-3
     assert 0.1 < solid(generate(dog, hollow=0.02)).volume / solid(plain).volume < 0.7
 

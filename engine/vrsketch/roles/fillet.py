@@ -66,7 +66,8 @@ def filleted_union(solids: Sequence[Manifold], radius: float | Sequence[float]) 
 
 def _without_crossings(mesh: Mesh, moves: Array) -> Array:
     """In a narrow gap a fillet may fold, or meet another. It fades out around such places."""
-    faces, moved = columns(mesh.faces[moves.any(axis=1)[mesh.faces].any(axis=1)]), np.flatnonzero(moves.any(axis=1))
+    moved = np.flatnonzero(moves.any(axis=1))
+    faces = columns(mesh.faces[np.isin(mesh.faces, moved).any(axis=1)])
     reach = 2 * np.abs(moves).max()
     for _ in range(FADINGS if reach else 0):
         crossed = np.unique(faces[:, crossing_pairs(columns(mesh.vertices + moves) / (MODEL_UNIT * reach), faces)])
