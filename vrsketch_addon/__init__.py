@@ -5,9 +5,9 @@ The modules that are loaded here import NumPy only inside their functions, which
 
 import bpy
 
-from . import backend, live, panels, preferences, properties, roles
+from . import backend, edit_records, live, panels, preferences, properties, roles
 from .mouse import handles, overlay, watcher
-from .operators import collecting, diagnostics, exchange, shapes, sketching
+from .operators import collecting, diagnostics, edits, exchange, shapes, sketching
 from .parts import controls, records
 from .parts import operators as part_operators
 from .variations import gallery
@@ -16,12 +16,14 @@ from .vr import session
 _MODULES = (
     properties,
     roles,
+    edit_records,
     records,
     controls,
     preferences,
     backend,
     live,
     shapes,
+    edits,
     sketching,
     exchange,
     collecting,

@@ -36,6 +36,7 @@ class Job:
 
     With `apart`, a sketch gives a list with a mesh for each of its objects, and `strokes` has the indices of each
     one's strokes. `notes` are for the user, such as which strokes were left out.
+    With a mesh that is `edited`, a sketch gives a patch of it, by the `mode`.
     With nothing given, the engine tests itself, and the notes are its report.
     """
 
@@ -43,6 +44,8 @@ class Job:
     settings: Options | Style = field(default_factory=Options)
     parts_seed: int | None = None
     apart: bool = False
+    edited: Mesh | None = None
+    mode: str | None = None
     stage: str = "Starting the engine"
     done: float = 0.0
     result: Any = None
@@ -140,8 +143,10 @@ class Worker:
         from vrsketch.worker.protocol import REQUEST, store
 
         assert self.process.stdin
-        store([] if job.given is None else [job.given], self._folder / REQUEST)
+        store([given for given in (job.given, job.edited) if given is not None], self._folder / REQUEST)
         request = {"settings": asdict(job.settings), "parts_seed": job.parts_seed, "apart": job.apart}
+        if job.mode:
+            request = {"settings": request["settings"], "mode": job.mode}
         self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self._running, self.last_heard = job, time.monotonic()
 

@@ -22,6 +22,7 @@ from .status import is_user_busy, redraw, sentence
 from .stubs import attach, operators, overriding, untyped
 
 if TYPE_CHECKING:
+    from .scene.edits import Edit
     from .scene.targets import Target
 
 # Short enough that a draft seems to follow the stroke at once.
@@ -51,6 +52,9 @@ class Live:
     settings: dict[str, Any] = field(default_factory=dict)
     # The last request for each sketch and part that gave no shape, which is not worth repeating.
     failed: dict[Any, Any] = field(default_factory=dict)
+    # Edits are undo steps, so each state of a sketch and part is tried once, and what an undo brings back is not.
+    tried: dict[Any, str] = field(default_factory=dict)
+    is_undone: bool = False
 
 
 state = Live()
@@ -109,21 +113,45 @@ def recall_settings(context: Context) -> None:
         show_settings(context.scene, results[0])
 
 
+def wanted_edits(context: Context) -> list[Edit]:
+    return _work(context)[1]
+
+
+def _work(context: Context) -> tuple[list[Target], list[Edit]]:
+    """What the selection has to draft, and to edit."""
+    from .scene.edits import divided, live_edits
+    from .scene.targets import find_targets, selected_sketches
+
+    # Selecting a result, to look at it or to edit it, must not turn it back into a draft.
+    if not selected_sketches(context) and len(context.view_layer.objects.selected):
+        return [], []
+    if (edits := live_edits(context)) is not None:
+        return [], edits
+    return divided(context, find_targets(context), live=True)
+
+
+def _start_edits(context: Context, edits: list[Edit]) -> None:
+    is_new = any(state.tried.get((edit.target.sources, edit.target.part)) != edit.target.digest for edit in edits)
+    was_undone, state.is_undone = state.is_undone, False
+    state.tried = {(edit.target.sources, edit.target.part): edit.target.digest for edit in edits}
+    if is_new and not was_undone:
+        _invoke(context, operators().edit_shape, for_live=True)
+
+
 def _ask(context: Context) -> None:
     from .scene.results import remove_previews
-    from .scene.targets import find_targets, read_layers, selected_sketches
+    from .scene.targets import read_layers, selected_sketches
 
     sources = selected_sketches(context)
     try:
         edits = _edited_settings(context, {obj.session_uid for obj in sources})
-        # Selecting a result, to look at it or to edit it, must not turn it back into a draft.
-        targets = find_targets(context) if sources or not len(context.view_layer.objects.selected) else []
+        targets, mesh_edits = _work(context)
         wanted = [stale for target in targets for stale in _stale(context, target, edits)]
     except VRSketchError:
         if not sources or read_layers(context, sources):
             raise
         remove_previews(context, sources)
-        wanted = []
+        wanted, mesh_edits = [], []
     finally:
         # Reading curves makes temporary objects, whose coming and going is no change to the sketch.
         context.view_layer.update()
@@ -132,6 +160,7 @@ def _ask(context: Context) -> None:
         if state.failed.get((target.sources, target.part)) != (target.digest, target.settings):
             job = backend.submit(Job(target.sketch, options_of(target.settings, preview=True), apart=True))
             state.pending.append(Draft(target, job, only_changed=not edits))
+    _start_edits(context, mesh_edits)
 
 
 def _edited_settings(context: Context, sources: set[int]) -> dict[str, Any]:
@@ -179,12 +208,15 @@ def _show(context: Context, draft: Draft) -> None:
 def _finish(context: Context) -> None:
     """An operator does it, so that it shows progress, can be cancelled, and is an undo step."""
     state.finishing = False
-    if not unfinished(context):
-        return
+    if unfinished(context):
+        _invoke(context, operators().finish_drafts)
+
+
+def _invoke(context: Context, operator: Any, **properties: Any) -> None:
     window = context.window or next(iter(context.window_manager.windows), None)
     try:
         with overriding(context, window=window):
-            operators().finish_drafts("INVOKE_DEFAULT", True)
+            operator("INVOKE_DEFAULT", True, **properties)
     except RuntimeError as error:
         raise VRSketchError(status.operator_error(error)) from error
 
@@ -234,7 +266,7 @@ def _note_undo(*_: Any) -> None:
 
     after_undo()
     drop_pending()
-    state.sources = None
+    state.sources, state.is_undone = None, True
 
 
 @bpy.app.handlers.persistent

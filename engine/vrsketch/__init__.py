@@ -30,6 +30,7 @@ __all__ = [
     "Sketch",
     "Style",
     "VRSketchError",
+    "edit",
     "find_parts",
     "generate",
     "generate_variations",
@@ -79,6 +80,27 @@ def generate_variations(
     strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
     checked = checked_seeds(seeds)
     return Engine(model, device, warnings.warn).variations(strokes, Options(**options), checked)
+
+
+def edit(
+    mesh: Mesh,
+    sketch: Sketch | Iterable[ArrayLike],
+    mode: str = "add",
+    *,
+    model: str | PathLike[str] | None = None,
+    device: str = "auto",
+    **options: Any,
+) -> Mesh:
+    """A copy of a mesh, with a part that the strokes "add", "cut" or "reshape". All else stays exactly as it is."""
+    with importing_libraries():
+        from .engine import Engine
+        from .geometry.sketch import Sketch
+
+        strokes = sketch if isinstance(sketch, Sketch) else Sketch.from_strokes(sketch)
+        patch, notes = Engine(model, device, warnings.warn).edit(mesh, strokes, mode, Options(**options))
+    for note in notes:
+        warnings.warn(note, stacklevel=2)
+    return patch.applied(mesh)
 
 
 def sketch_mesh(mesh: Mesh, seed: int = 0, **style: Any) -> Sketch:

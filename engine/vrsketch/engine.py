@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from os import PathLike
+from typing import TypeVar
 
 from .geometry.mesh import Mesh
+from .geometry.patch import Patch
 from .geometry.sketch import Sketch
 from .models.base import Model, Progress, quietly
 from .models.device import choose_device
@@ -12,6 +14,8 @@ from .models.load import find_model, load_model
 from .models.unused_gpu import why_unused
 from .options import Options
 from .pipeline import MadeObject, make_objects, one_mesh_a_seed
+
+Result = TypeVar("Result")
 
 
 @dataclass
@@ -45,11 +49,23 @@ class Engine:
     def objects(
         self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
     ) -> tuple[list[MadeObject], list[str]]:
+        return self._with_fallback(lambda: make_objects(self.loaded(), sketch, options, seeds, progress))
+
+    def edit(
+        self, mesh: Mesh, sketch: Sketch, mode: str, options: Options, progress: Progress = quietly
+    ) -> tuple[Patch, list[str]]:
+        """What the strokes change in the mesh, and what to tell the user."""
+        # Generating works without the library that edits need.
+        from .edits.edit import make_patch
+
+        return self._with_fallback(lambda: make_patch(self.loaded, mesh, sketch, mode, options, progress))
+
+    def _with_fallback(self, work: Callable[[], Result]) -> Result:
         try:
-            return make_objects(self.loaded(), sketch, options, seeds, progress)
+            return work()
         except RuntimeError as error:
             if self.device != "auto" or choose_device().type == "cpu":
                 raise
             self.device = "cpu"
             self.notify(why_unused() or "The GPU failed, so the CPU is used: " + str(error).partition("\n")[0])
-        return self.objects(sketch, options, seeds, progress)
+        return work()

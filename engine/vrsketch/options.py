@@ -13,6 +13,7 @@ MAX_VARIATIONS = 100
 FACE_RANGE = (12, 1_000_000)
 AXES = ("x", "y", "z")
 READINGS = ("auto", "3d", "views")
+EDIT_MODES = ("add", "cut", "reshape")
 
 
 @dataclass(frozen=True)
@@ -79,6 +80,12 @@ class Style:
 
     def between(self, at_least_detail: float, at_most_detail: float) -> float:
         return float(at_least_detail * (at_most_detail / at_least_detail) ** self.detail)
+
+
+def checked_mode(mode: str) -> str:
+    if mode not in EDIT_MODES:
+        raise VRSketchError(f"mode must be add, cut or reshape, not {mode!r}")
+    return mode
 
 
 def checked_seeds(seeds: Iterable[int]) -> list[int]:

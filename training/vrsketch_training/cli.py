@@ -135,3 +135,41 @@ def evaluate(
     with sparing_user_files():
         rows = evaluate_models(cases, trials, Options(**choices), RAW if raw else Rules(), device, out)
     click.echo(format_table(rows))
+
+
+@click.command()
+@click.argument("data", type=PATH, required=False)
+@click.option("--surfaces", type=PATH, help="An .npz of true surfaces. DATA then has their sketches, and no meshes.")
+@click.option("--every", default=1, type=COUNT, help="Take only each Nth shape.")
+@click.option("-o", "--out", type=PATH, help="A folder for a picture of each edit.")
+@click.option("--model", type=PATH, help="A model file or a training run.  [default: the shipped model]")
+@device_option
+@up_option
+def evaluate_edits(
+    data: Path | None,
+    surfaces: Path | None,
+    every: int,
+    out: Path | None,
+    model: Path | None,
+    device: str,
+    up: str | None,
+) -> None:
+    """Score edits on a folder of meshes, or time them on large meshes if there is none."""
+    from vrsketch.models.device import keep_freed_memory
+    from vrsketch.models.load import load_model
+
+    from .evaluate.cases import surface_cases
+    from .evaluate.edit_times import time_edits
+    from .evaluate.edits import mesh_cases, score_drift, score_edits
+
+    keep_freed_memory()
+    loaded = load_model(model, device)
+    if data:
+        cases = list(surface_cases(data, surfaces, up))[::every] if surfaces else list(mesh_cases(data, up, every))
+        tables = [score_edits(loaded, cases, not surfaces, out), score_drift(loaded, cases)]
+    else:
+        tables = [time_edits(loaded)]
+    for table in tables:
+        click.echo(" " * 20 + "".join(f"{key:>11}" for key in next(iter(table.values()))))
+        for name, row in table.items():
+            click.echo(f"{name:20}" + "".join(f"{value:11.2f}" for value in row.values()))

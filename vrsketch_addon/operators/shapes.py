@@ -12,6 +12,7 @@ from .. import backend, live
 from ..client import Job
 from ..properties import active_settings, options_of, record_of, step_variation
 from .base import WorkerOperator, reporting
+from .edits import apply_edits
 
 if TYPE_CHECKING:
     from ..scene.results import Shape
@@ -19,15 +20,18 @@ if TYPE_CHECKING:
 
 
 class ShapeOperator(WorkerOperator):
-    """Makes the full shapes of `targets`."""
+    """Makes the full shapes of `targets`. Those that are locked are edited by their new strokes."""
 
     def targets(self, context: Context) -> "list[Target]":
         raise NotImplementedError
 
     def plan(self, context: Context) -> list[Job]:
-        self._targets = self.targets(context)
+        from ..scene.edits import divided
+
+        self._targets, self._edits = divided(context, self.targets(context))
         self._shapes: dict[Job, list[Shape]] = {}
-        return [Job(target.sketch, options_of(target.settings), apart=True) for target in self._targets]
+        jobs = [Job(target.sketch, options_of(target.settings), apart=True) for target in self._targets]
+        return jobs + [edit.job(context) for edit in self._edits]
 
     def is_prepared(self, jobs: list[Job]) -> bool:
         return all(shape.builder.step() for _, shapes in self._made(jobs) for shape in shapes)
@@ -36,6 +40,7 @@ class ShapeOperator(WorkerOperator):
         from ..scene.results import place_results
 
         live.drop_pending()
+        apply_edits(context, self._edits, jobs[len(self._targets) :])
         for target, shapes in self._made(jobs):
             for kept in place_results(context, target, shapes):
                 self.report({"INFO"}, f"{kept.name} has been changed, so it is kept")
@@ -43,7 +48,7 @@ class ShapeOperator(WorkerOperator):
     def _made(self, jobs: list[Job]) -> "Iterator[tuple[Target, list[Shape]]]":
         from ..scene.results import shapes_of
 
-        for target, job in zip(self._targets, jobs, strict=True):
+        for target, job in zip(self._targets, jobs, strict=False):
             if job.result:
                 if job not in self._shapes:
                     self._shapes[job] = shapes_of(target, job, preview=False)
@@ -68,6 +73,11 @@ class VRSKETCH_OT_generate_shape(ShapeOperator):
 
         step_variation(context, self.variation)
         return find_targets(context)
+
+    def plan(self, context: Context) -> list[Job]:
+        if not (jobs := super().plan(context)):
+            self.report({"INFO"}, "The shape is locked. Draw new strokes to edit it, or unlock it")
+        return jobs
 
 
 class VRSKETCH_OT_choose_variation(ShapeOperator):

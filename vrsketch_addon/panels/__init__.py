@@ -1,6 +1,6 @@
 """The VRSketch tab of the 3D viewport's sidebar."""
 
-from . import parts, shape, sketch, tools
+from . import edit, parts, shape, sketch, tools
 
 # From top to bottom.
-CLASSES = (*sketch.CLASSES, *shape.CLASSES, *parts.CLASSES, *tools.CLASSES)
+CLASSES = (*sketch.CLASSES, *shape.CLASSES, *edit.CLASSES, *parts.CLASSES, *tools.CLASSES)

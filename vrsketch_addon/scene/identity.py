@@ -43,6 +43,9 @@ class Roster:
     def to_text(self) -> str:
         return json.dumps([self.layers, self.counts, self.marks.ravel().tolist()])
 
+    def take(self, strokes: Array) -> "Roster":
+        return Roster([self.layers[at] for at in strokes], [self.counts[at] for at in strokes], self.marks[strokes])
+
     def origins(self, earlier: "Roster") -> list[int]:
         """For each stroke, which of the earlier ones it is, or has been cut from. New ones get -1."""
         step = (np.ptp(earlier.marks, axis=(0, 1)).max() or 1) / 10**DIGITS

@@ -10,29 +10,33 @@ from mathutils import Matrix
 from vrsketch import VRSketchError
 
 from ..client import Job
+from ..edit_records import edits_of
 from ..properties import FORMAT_VERSION, record_of
 from ..stubs import mesh_of
 from . import ownership, undo
 from .buffers import is_same_place
-from .identity import digest
+from .identity import Roster, digest
 from .meshes import MeshBuilder
 from .targets import LAYER, Target, current_part
 from .temporary import world_matrix
 from .upgrade import upgrade_result
+from .used_strokes import remember
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
-    """The mesh of one object in a drawing, and the digest of that object's strokes."""
+    """The mesh of one object in a drawing, and the digest and the roster of that object's strokes."""
 
     builder: MeshBuilder
     digest: str
+    marks: Roster
 
 
 def shapes_of(target: Target, job: Job, preview: bool) -> list[Shape]:
+    strokes = (np.array(own, dtype=np.int64) for own in job.strokes)
     return [
-        Shape(MeshBuilder(mesh, sharp_edges=not preview), digest(target.sketch.take(np.array(own, dtype=np.int64))))
-        for mesh, own in zip(job.result, job.strokes, strict=True)
+        Shape(MeshBuilder(mesh, sharp_edges=not preview), digest(target.sketch.take(own)), target.marks.take(own))
+        for mesh, own in zip(job.result, strokes, strict=True)
     ]
 
 
@@ -103,8 +107,8 @@ def results_from(context: Context, sources: set[int]) -> list[Object]:
     ]
 
 
-def results_of(context: Context, target: Target) -> list[Object]:
-    found = results_from(context, set(target.sources))
+def results_of(context: Context, target: Target, locked_too: bool = False) -> list[Object]:
+    found = [obj for obj in results_from(context, set(target.sources)) if locked_too or not edits_of(obj).is_locked]
     return [obj for obj in found if current_part(record_of(obj), target.roster) == target.part]
 
 
@@ -119,14 +123,15 @@ def is_replaceable(context: Context, obj: Object) -> bool:
     record = record_of(obj)
     return (
         ownership.is_at_hand(obj)
-        and _is_in_place(context, obj)
+        and not edits_of(obj).is_locked
+        and is_in_place(context, obj)
         and record.fingerprint == ownership.fingerprint(mesh_of(obj))
         and ownership.has_bare_mesh(obj)
         and not any(ownership.holds_vertices_of(user, obj) for user in ownership.users_of([obj]))
     )
 
 
-def _is_in_place(context: Context, obj: Object) -> bool:
+def is_in_place(context: Context, obj: Object) -> bool:
     """A result that was moved, by whatever means, has been set aside, unless its sketch went with it."""
     record, now = record_of(obj), world_matrix(context, obj)
     if is_same_place(now, record.matrix):
@@ -208,6 +213,7 @@ def _place(
     for source in sources:
         record.sources.add().object = source
     record.settings.restore(target.settings)
+    remember(obj, sources, shape.marks)
 
 
 def _swap_mesh(obj: Object, data: bpy.types.Mesh) -> None:

@@ -9,7 +9,9 @@ import numpy as np
 from bpy.types import Context, Object
 
 from vrsketch import Sketch, VRSketchError
+from vrsketch.geometry.arrays import Array
 
+from ..edit_records import edits_of
 from ..properties import FORMAT_VERSION, VRSKETCH_Record, VRSKETCH_Settings, record_of, scene_settings
 from .identity import Roster, digest
 from .strokes import Layer, is_sketch, read_annotations, read_object
@@ -27,10 +29,12 @@ class Target:
     """Strokes to make shapes from. It holds no reference into Blender, as undo or deletion may come before they do.
 
     `sources` are the sketch objects' session ids, and `part` says which of their strokes count: all if it is empty.
+    `marks` is the roster of those strokes, and `roster` that of all.
     `only` has the ids of the results that are to change, where the others of this sketch are to stay.
     """
 
     sketch: Sketch
+    marks: Roster
     sources: tuple[int, ...]
     part: str
     settings: dict[str, Any]
@@ -60,6 +64,19 @@ def whole_sketch(context: Context) -> Sketch:
     if not layers:
         raise VRSketchError("Select a sketch that has strokes")
     return Sketch.join([layer.sketch for layer in layers]).checked()
+
+
+def whole_target(context: Context) -> Target:
+    """All strokes of the selected sketches, or of a selected mesh's last edit. There may be none left."""
+    sources, selected = selected_sketches(context), context.view_layer.objects.selected
+    if not sources and (used := next((edits_of(obj).used for obj in selected if edits_of(obj).used), None)):
+        sources = [own.object for own in used[-1].sources if own.object and own.object.name in context.scene.objects]
+    layers, settings = read_layers(context, sources), scene_settings(context.scene)
+    if layers:
+        return _target(layers, sources, "", settings)
+    if not sources:
+        raise VRSketchError("Select a sketch along with the mesh")
+    return Target(Sketch.join([]), Roster.of([]), tuple(obj.session_uid for obj in sources), "", settings.snapshot())
 
 
 def find_targets(context: Context) -> list[Target]:
@@ -137,14 +154,20 @@ def _target(layers: list[Layer], sources: list[Object], part: str, settings: VRS
     if sketch.lengths.max() > ENDLESS:
         raise VRSketchError("A stroke runs off without end, as it does on a plane seen edge-on. Undo or erase it")
     ids = tuple(obj.session_uid for obj in sources)
-    return Target(sketch, ids, part, settings.snapshot(), Roster.of(layers) if part else None)
+    roster = Roster.of(layers)
+    return Target(sketch, roster.take(_in_part(layers, part)), ids, part, settings.snapshot(), roster if part else None)
 
 
 def _strokes_of(layers: list[Layer], part: str) -> Sketch:
-    sketch = Sketch.join([layer.sketch for layer in layers if not part.startswith(LAYER) or part == LAYER + layer.name])
-    if part.startswith(STROKES):
-        return sketch.take(np.intersect1d(np.arange(len(sketch)), _indices(part)).astype(np.int64))
-    return sketch
+    sketch = Sketch.join([layer.sketch for layer in layers])
+    return sketch.take(_in_part(layers, part)) if part else sketch
+
+
+def _in_part(layers: list[Layer], part: str) -> Array:
+    """Indices among the strokes of all layers."""
+    is_in = [not part.startswith(LAYER) or part == LAYER + layer.name for layer in layers]
+    strokes = np.flatnonzero(np.repeat(is_in, [len(layer.sketch) for layer in layers])) if layers else np.arange(0)
+    return np.intersect1d(strokes, _indices(part)).astype(np.int64) if part.startswith(STROKES) else strokes
 
 
 def _strokes_part(indices: Iterable[int]) -> str:

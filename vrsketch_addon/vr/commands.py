@@ -4,7 +4,9 @@ import bpy
 from bpy.types import Context
 
 from .. import live, status
+from ..edit_records import edit_mode, is_locked_at_hand, set_edit_mode
 from ..properties import record_of
+from ..scene.edits import edited_mesh
 from ..scene.pencil import mirror_of, next_sketch, toggle_mirror
 from ..scene.results import results_from
 from ..stubs import operators
@@ -50,8 +52,24 @@ def follow_controllers(context: Context) -> None:
         bpy.ops.ed.undo_push(message="Erase in VR" if state.erasing else "Draw in VR")
 
 
-def _generate(variation: int = 0) -> None:
-    if not status.running:
+def lit_edit(context: Context) -> str | None:
+    """The button of the edit that strokes now make, if they make one."""
+    return edit_mode(context.scene).title() if is_locked_at_hand(context) or edited_mesh(context) else None
+
+
+def _choose_edit(context: Context, name: str) -> None:
+    """It locks the sketch's shape. Pressed again, it unlocks it."""
+    if not edited_mesh(context):
+        operators().lock_shape("EXEC_DEFAULT", True, lock=lit_edit(context) != name)
+    set_edit_mode(context.scene, name.upper())
+
+
+def _generate(context: Context, variation: int = 0) -> None:
+    if status.running:
+        return
+    if edited_mesh(context):
+        operators().edit_shape("INVOKE_DEFAULT", True)
+    else:
         operators().generate_shape("INVOKE_DEFAULT", True, variation=variation)
 
 
@@ -59,7 +77,9 @@ def _run_command(context: Context, name: str) -> None:
     sketch = current_sketch(context)
     try:
         if name in ("Generate", "Next"):
-            _generate(int(name == "Next"))
+            _generate(context, int(name == "Next"))
+        elif name in palette.EDITS:
+            _choose_edit(context, name)
         elif name == "Erase":
             state.erasing = not state.erasing
         elif name == "Live":
@@ -82,7 +102,7 @@ def _keep(context: Context, sketch: bpy.types.Object) -> None:
     """Leave the shape where it is, at full quality, and put a new sketch in the old one's place."""
     results = results_from(context, {sketch.session_uid})
     if not results or any(record_of(obj).is_preview for obj in results):
-        _generate()
+        _generate(context)
     new = next_sketch(context, sketch)
     new.matrix_world = sketch.matrix_world
     if mirror_of(sketch):

@@ -35,7 +35,8 @@ def draw() -> None:
             color = TOUCHED if name == touched else LIT if name in state.lit else PLAIN
             _rectangle(centre, (palette.WIDTH * 0.95, palette.HEIGHT * 0.92), color)
         labels = [(name, *centre) for name, centre in palette.CENTRES.items()]
-        labels += [(state.status, 0, 2.8 * palette.HEIGHT), (state.message, 0, 3.3 * palette.HEIGHT)]
+        top = len(palette.ROWS) * palette.HEIGHT
+        labels += [(state.status, 0, top - 0.2 * palette.HEIGHT), (state.message, 0, top + 0.3 * palette.HEIGHT)]
         _labels([*labels, ("Trigger: Teleport    A/X: Undo", 0, -0.8 * palette.HEIGHT)])
     with own_matrix():
         gpu.matrix.multiply_matrix(state.poses[state.main_hand] @ Matrix.Rotation(-0.5, 4, "X"))

@@ -8,7 +8,8 @@ from .state import state
 
 # In metres, in the palette's own plane.
 WIDTH, HEIGHT, DEPTH = 0.062, 0.036, 0.03
-ROWS = (("Undo", "Erase", "Recenter"), ("Mirror", "Live", "Save Pair"), ("Generate", "Next", "Keep"))
+EDITS = ("Add", "Cut", "Reshape")
+ROWS = (("Undo", "Erase", "Recenter"), ("Mirror", "Live", "Save Pair"), ("Generate", "Next", "Keep"), EDITS)
 CENTRES = {name: ((x - 1) * WIDTH, y * HEIGHT) for y, row in enumerate(ROWS) for x, name in enumerate(row)}
 FROM_HAND = Matrix.Translation((0, 0.06, -0.02)) @ Matrix.Rotation(math.radians(-30), 4, "X")
 

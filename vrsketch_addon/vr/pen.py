@@ -10,6 +10,7 @@ from vrsketch import Sketch
 
 from ..scene.buffers import attribute, transform, write_attribute
 from ..scene.drawing import add_strokes, select_only
+from ..scene.edits import edited_mesh
 from ..scene.pencil import begin_sketch, mirror_of, snap_point
 from ..scene.strokes import layer_matrix, read_curves
 from ..stubs import pencil_of
@@ -26,8 +27,12 @@ def current_sketch(context: Context) -> Object:
     found = next((obj for obj in context.view_layer.objects if obj.session_uid == state.sketch), None)
     obj = found or begin_sketch(context)
     state.sketch = obj.session_uid
-    if context.view_layer.objects.active != obj or list(context.view_layer.objects.selected) != [obj]:
+    # A mesh that is selected along with the sketch is the one that its strokes edit.
+    kept = [edited] if (edited := edited_mesh(context)) and obj.select_get() else []
+    if context.view_layer.objects.active != obj or set(context.view_layer.objects.selected) != {obj, *kept}:
         select_only(context, [obj])
+        for mesh in kept:
+            mesh.select_set(True)
     return obj
 
 

@@ -131,14 +131,14 @@ _ACTIVE: list[VRSKETCH_OT_vr_session] = []
 
 
 def tick(context: Context) -> None:
-    from .commands import follow_controllers
+    from .commands import follow_controllers, lit_edit
 
     read_poses(context)
     follow_controllers(context)
     if not state.stroke:
         live.tick(context)
     switches = {"Erase": state.erasing, "Live": live.state.on, "Mirror": mirror_of(active_pencil(context))}
-    state.lit = {name for name, on in switches.items() if on}
+    state.lit = {name for name, on in switches.items() if on} | {lit_edit(context) or ""}
     job = status.current_job()
     state.status = job.stage if job else status.last_error or live.state.message or f"Engine: {backend.state()}"
 

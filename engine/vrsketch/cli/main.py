@@ -19,7 +19,7 @@ from ..formats import (
     write_sketch,
 )
 from ..geometry.mesh import Mesh
-from ..options import AXES, READINGS, Options, Style, checked_seeds
+from ..options import AXES, EDIT_MODES, READINGS, Options, Style, checked_seeds
 from ..startup import importing_libraries
 from .assembly import assembly, out_option, write_each
 from .batch import convert_files, write_variations
@@ -88,6 +88,39 @@ def generate(
 
     tags = [f"-{seed}" if variations else "" for seed in seeds]
     convert_files(sketches, out, MESH_SUFFIXES, f".{kind}", convert, tags=tags)
+
+
+@main.command()
+@click.argument("mesh", type=PATH)
+@click.argument("sketch", type=PATH)
+@click.option("-o", "--out", required=True, type=PATH, help="A mesh file. In the mesh's format, it keeps UVs and all.")
+@click.option("--mode", type=click.Choice(EDIT_MODES, False), default="add", help="What the strokes do.")
+@click.option("--seed", default=Options.seed, help="0 gives the most likely part, and others give variations.")
+@click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
+@click.option("--symmetry", type=click.Choice(AXES, False), help="Repeat the edit beyond the mesh's middle, with Z up.")
+@click.option("--use-radius", is_flag=True, help="A limb or a groove is as thick as its stroke.")
+@click.option("--faces", type=int, help="The most faces for each part that the model makes.  [default: 8000]")
+@model_option
+@device_option
+@up_option
+def edit(
+    mesh: Path, sketch: Path, out: Path, mode: str, model: Path | None, device: str, up: str | None, **choices: Any
+) -> None:
+    """Add to a mesh, cut it or reshape a part of it, with the strokes of a sketch. The rest stays as it is."""
+    options, suffix = Options(**choices), mesh.suffix.lower()
+
+    def convert(source: Path, target: Path) -> None:
+        with importing_libraries():
+            from ..formats.originals import read_original
+
+            original, engine = read_original(source, up), _start(model, device)
+            patch, notes = engine.edit(original.mesh, strokes, mode, options)
+        for note in notes:
+            engine.notify(note)
+        original.write(patch, target, engine.notify)
+
+    strokes = read_sketch(sketch, up)
+    convert_files([mesh], out, MESH_SUFFIXES, suffix if suffix in MESH_SUFFIXES else ".glb", convert, [sketch])
 
 
 @main.command()

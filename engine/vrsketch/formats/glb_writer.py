@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..geometry.arrays import Array, unit
+from ..geometry.arrays import Array
 from ..geometry.colors import from_hex, to_linear
-from ..geometry.edges import smooth_fans, with_edges
+from ..geometry.edges import corner_normals
 from ..geometry.mesh import Mesh
 
 # glTF's own numbers.
@@ -41,19 +41,21 @@ def glb_bytes(mesh: Mesh, origin: Array) -> bytes:
     }
     if mesh.material_names is not None and mesh.material_colors is not None:
         document["materials"] = list(map(_material, mesh.material_names, mesh.material_colors))
-    return file.packed(document)
+    return packed_glb(document | {"bufferViews": file.views, "accessors": file.accessors}, file.binary)
+
+
+def packed_glb(document: dict[str, Any], binary: bytearray) -> bytes:
+    text = json.dumps(document | {"buffers": [{"byteLength": len(binary)}]}).encode()
+    text += b" " * (-len(text) % 4)
+    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(binary), b"BIN")
+    return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks) + len(binary)) + chunks + binary
 
 
 def _corner_attributes(mesh: Mesh, origin: Array) -> dict[str, Array]:
     """Each has a row for each corner of each polygon."""
     polygons = mesh.polygons
     points = (mesh.vertices - origin)[polygons]
-    normals = np.cross(points[:, 2] - points[:, 0], points[:, -1] - points[:, 1]).repeat(polygons.shape[1], axis=0)
-    fans = smooth_fans(with_edges(mesh))
-    normals = unit(np.stack([np.bincount(fans, axis) for axis in normals.T], axis=1))
-    # glTF allows no normal of length zero, which a face without area would have.
-    normals[~normals.any(axis=1), 1] = 1
-    attributes = {"POSITION": points, "NORMAL": normals[fans].reshape(points.shape)}
+    attributes = {"POSITION": points, "NORMAL": corner_normals(mesh)}
     if mesh.uvs is not None:
         attributes["TEXCOORD_0"] = mesh.uvs * (1, -1) + (0, 1)
     if mesh.colors is not None:
@@ -84,13 +86,6 @@ class _File:
             for name, values in corners.items()
         }
         return {"attributes": attributes, "indices": self._add(triangles.reshape(-1, 1), INDEX_BUFFER)}
-
-    def packed(self, document: dict[str, Any]) -> bytes:
-        layout = {"buffers": [{"byteLength": len(self.binary)}], "bufferViews": self.views, "accessors": self.accessors}
-        text = json.dumps(document | layout).encode()
-        text += b" " * (-len(text) % 4)
-        chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(self.binary), b"BIN")
-        return struct.pack("<4sII", b"glTF", 2, 12 + len(chunks) + len(self.binary)) + chunks + self.binary
 
     def _add(self, rows: Array, target: int) -> int:
         self.views.append({"buffer": 0, "byteOffset": len(self.binary), "byteLength": rows.nbytes, "target": target})

@@ -22,7 +22,7 @@ def read(path: Path) -> Contents:
     from plyfile import PlyParseError
 
     try:
-        file = _load(path)
+        file = load(path)
         elements = {element.name: element.data for element in file.elements}
         if "tristrips" in elements:
             raise VRSketchError("triangle strips cannot be read: export plain faces")
@@ -52,7 +52,7 @@ def _renumbered(edges: Array, vertex_count: int) -> Array:
     return np.concatenate([own + offset for own, offset in zip(objects, offsets, strict=False)])
 
 
-def _load(path: Path) -> Any:
+def load(path: Path) -> Any:
     from plyfile import PlyData, PlyElementParseError
 
     with path.open("rb") as file:

@@ -64,26 +64,36 @@ class Polygons:
         return self.corners[np.stack([first, second, second + 1], axis=1)]
 
     def triangles(self, vertices: Array) -> Array:
+        return self.corners[self.triangle_corners(vertices)]
+
+    def triangle_corners(self, vertices: Array) -> Array:
+        """(m, 3) places in `corners`."""
+        places = Polygons(np.arange(len(self.corners)), self.counts)
         if (self.counts == 3).all():
-            return self.corners.reshape(-1, 3)
+            return places.corners.reshape(-1, 3)
         normals = self.area_vectors(vertices)
         steps = vertices[self.corners[self._next]] - vertices[self.corners]
         turns = np.einsum("ij,ij->i", np.cross(steps, steps[self._next]), np.repeat(normals, self.counts, axis=0))
         # A repeated corner can hide an inward turn, so no turn at all is not trusted either.
         is_convex = (np.minimum.reduceat(turns, self.starts) > 0) | (self.counts == 3) | ~normals.any(axis=1)
-        others = self[~is_convex]
+        others = places[~is_convex]
         rings = np.split(others.corners, others.starts[1:]) if len(others) else []
-        clipped = (_ears(ring, vertices, normal) for ring, normal in zip(rings, normals[~is_convex], strict=True))
-        return np.concatenate([self[is_convex].fans(), *clipped])
+        pairs = zip(rings, normals[~is_convex], strict=True)
+        clipped = (ring[_ears(vertices[self.corners[ring]], normal)] for ring, normal in pairs)
+        return np.concatenate([places[is_convex].fans(), *clipped])
+
+    def owners(self, places: Array) -> Array:
+        """The face of each of these places in `corners`."""
+        return np.repeat(np.arange(len(self)), self.counts)[places]
 
 
-def _ears(ring: Array, vertices: Array, normal: Array) -> Array:
+def _ears(vertices: Array, normal: Array) -> Array:
     """The triangles of a concave face, wound as it is."""
     # Blender imports this module for sketches, and lacks this library.
     from mapbox_earcut import triangulate_float64
 
     across = unit(np.cross(normal, np.eye(3)[np.abs(normal).argmin()]))
-    flat = (vertices[ring] - vertices[ring[0]]) @ np.stack([across, np.cross(unit(normal), across)], axis=1)
-    triangles = ring[triangulate_float64(flat, np.array([len(ring)], dtype=np.uint32))].reshape(-1, 3)
+    flat = (vertices - vertices[0]) @ np.stack([across, np.cross(unit(normal), across)], axis=1)
+    triangles = triangulate_float64(flat, np.array([len(flat)], dtype=np.uint32)).reshape(-1, 3)
     a, b, c = vertices[triangles.T]
     return triangles if np.cross(b - a, c - a).sum(axis=0) @ normal > 0 else triangles[:, ::-1]

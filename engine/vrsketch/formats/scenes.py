@@ -29,7 +29,7 @@ def read_gltf(path: Path) -> Contents:
     content = path.read_bytes()
     is_binary = content.startswith(b"glTF")
     try:
-        document = _json_chunk(content) if is_binary else json.loads(content)
+        document = json_chunk(content) if is_binary else json.loads(content)
         if unread := UNREAD_EXTENSIONS.intersection(document.get("extensionsUsed", ())):
             raise VRSketchError(f"{min(unread)} cannot be read: export without it")
         for mesh in document.get("meshes", ()):
@@ -42,7 +42,7 @@ def read_gltf(path: Path) -> Contents:
     return _load(content, "glb" if is_binary else "gltf", buffers)
 
 
-def _json_chunk(content: bytes) -> Any:
+def json_chunk(content: bytes) -> Any:
     version, length, json_length = struct.unpack_from("<4xIII", content)
     if version != 2:
         raise VRSketchError(f"this is glTF {version}, and only glTF 2 can be read")

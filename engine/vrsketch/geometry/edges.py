@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, unit
 from .mesh import Mesh
 
 SHARP_ANGLE = np.radians(50)
@@ -51,3 +51,13 @@ def smooth_fans(mesh: EdgedMesh) -> Array:
     far_end = len(corner) + 2 * mesh.face_edges + (vertex == mesh.edges[mesh.face_edges, 0])
     links = np.hstack([np.array([corner, near_end])[:, smooth], np.array([following, far_end])[:, smooth]])
     return components(links[0], links[1], len(corner) + mesh.edges.size)[: len(corner)]
+
+
+def corner_normals(mesh: Mesh) -> Array:
+    """A normal for each corner of each polygon, smooth except across sharp edges."""
+    points, fans = mesh.vertices[mesh.polygons], smooth_fans(with_edges(mesh))
+    normals = np.cross(points[:, 2] - points[:, 0], points[:, -1] - points[:, 1]).repeat(points.shape[1], axis=0)
+    normals = unit(np.stack([np.bincount(fans, axis) for axis in normals.T], axis=1))
+    # glTF allows no normal of length zero, which a face without area would have.
+    normals[~normals.any(axis=1), 1] = 1
+    return np.asarray(normals[fans].reshape(points.shape))

@@ -14,13 +14,14 @@ import numpy as np
 from ..assembly.parts import Parts
 from ..geometry.edges import EdgedMesh
 from ..geometry.mesh import Mesh
+from ..geometry.patch import Patch
 from ..geometry.sketch import Sketch
 
 REQUEST, RESULT = "request", "result"
-_KINDS = (Sketch, Mesh, EdgedMesh, Parts)
+_KINDS = (Sketch, Mesh, EdgedMesh, Parts, Patch)
 
 
-def store(values: Sequence[Sketch | Mesh | Parts], path: Path) -> None:
+def store(values: Sequence[Sketch | Mesh | Parts | Patch], path: Path) -> None:
     """One array after another. An `.npz` would take the host twice as long to read, for its checksums."""
     with path.open("wb") as file:
         np.save(file, [_KINDS.index(type(value)) for value in values])

@@ -16,6 +16,7 @@ from ..engine import Engine
 from ..errors import VRSketchError
 from ..geometry.edges import with_edges
 from ..geometry.mesh import Mesh
+from ..geometry.patch import Patch
 from ..geometry.sketch import Sketch
 from ..models.device import keep_freed_memory
 from ..models.unused_gpu import nvidia_card
@@ -67,6 +68,14 @@ def _handle(
     return [draw_mesh(given, Style(**settings))]
 
 
+def _edit(engine: Engine, sketch: Sketch, mesh: Mesh, settings: dict[str, Any], mode: str) -> Patch:
+    patch, notes = engine.edit(
+        mesh, sketch, mode, Options(**settings), lambda stage, done: reply(stage=stage, done=done)
+    )
+    reply(notes=notes)
+    return patch
+
+
 def _report(model: str | None, device: str) -> None:
     reply(stage="Testing", done=0.5)
     lines: list[str] = []
@@ -88,7 +97,9 @@ def serve(folder: Path, model: str | None, device: str, cure: str) -> None:
         return
     for line in sys.stdin:
         try:
-            if given := fetch(folder / REQUEST):
+            if len(given := fetch(folder / REQUEST)) > 1:
+                store([_edit(engine, *given, **json.loads(line))], folder / RESULT)
+            elif given:
                 store(_handle(engine, given[0], **json.loads(line)), folder / RESULT)
             else:
                 _report(model, device)

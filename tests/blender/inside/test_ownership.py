@@ -163,7 +163,11 @@ class Artist:
     def check(self):
         for name, vertices in self.work.items():
             obj = bpy.context.scene.objects[name]
-            assert vertices is None or np.array_equal(local_vertices(obj), vertices), name
+            if vertices is not None and obj.vrsketch_edits.is_locked:
+                # A stroke on a sculpted result edits it, which changes only the place where it is drawn.
+                assert np.isin(vertices, local_vertices(obj)).mean() > 0.9, name
+            else:
+                assert vertices is None or np.array_equal(local_vertices(obj), vertices), name
 
 
 def local_vertices(obj):

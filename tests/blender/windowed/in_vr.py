@@ -47,6 +47,14 @@ def palette_buttons(player):
     assert results()[0].vrsketch.is_preview and world_vertices(results()[0])[:, 2].max() > 1.1
     yield from player.press("Live")
 
+    yield from player.settle()
+    yield from player.press("Add")
+    low = {(*vertex,) for vertex in world_vertices(results()[0]) if vertex[2] < 0.2}
+    yield from player.draw([(0.3, 0.1, 0.49), (0.3, 0.1, 1.5)])
+    yield from player.press("Generate")
+    vertices = world_vertices(results()[0])
+    assert "Add" in module("vr.state").state.lit and vertices[:, 2].max() > 1.45 and low <= {*map(tuple, vertices)}
+
     old = bpy.context.object
     yield from player.press("Keep")
     assert bpy.context.object != old and not results()[0].vrsketch.is_preview
