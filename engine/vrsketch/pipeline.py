@@ -129,7 +129,7 @@ def _shapes(
         mesh = _meshed(_as_asked(mended, dense, options), dense, options, rules)
         dots.append(missed_dots(mesh, mended, dense))
         if rules.tidy:
-            mesh = tidied(mesh, field, dense, options)
+            mesh = tidied(mesh, dense, options)
         mesh = remeshed(mesh, options)
         meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices), turn)))
     return meshes, np.concatenate(dots)

@@ -11,8 +11,9 @@ from vrsketch import Sketch, VRSketchError
 from vrsketch.geometry.field import FineField
 from vrsketch.geometry.isosurface import Pieces, extract_surface
 from vrsketch.geometry.sketch import densify
-from vrsketch.rules.finish.flat_faces import flatten_faces
-from vrsketch.rules.finish.smooth import iron
+from vrsketch.rules.finish.crisp.ripples import without_ripples
+from vrsketch.rules.finish.crisp.web import Web
+from vrsketch.rules.finish.skin import Skin
 from vrsketch.rules.repair.outlines import mend_sheets
 from vrsketch.rules.repair.rods import mend_rods
 from vrsketch.rules.repair.sheets import deepen_sheets
@@ -39,16 +40,6 @@ def test_a_sphere_has_no_terraces_and_loses_its_cavity_and_crumb():
 def test_a_field_without_a_surface_is_an_error(value, words):
     with pytest.raises(VRSketchError, match=words):
         extract_surface(np.full((4, 4, 4), value), np.zeros(3), 1)
-
-
-def test_a_wavering_face_becomes_flat_and_a_ball_stays_round():
-    points = np.moveaxis(np.indices((70, 70, 70)), 0, -1) * 0.02 - 0.7
-    waves = 0.005 * np.sin(20 * points[..., 0]) * np.sin(15 * points[..., 1])
-    cube, ball = np.abs(points).max(axis=-1) - 0.59 + waves, np.linalg.norm(points, axis=-1) - 0.6
-    cube, ball = (extract_surface(field / 0.04, np.full(3, -0.7), 0.02) for field in (cube, ball))
-    top = (np.abs(cube.vertices[:, :2]).max(axis=1) < 0.5) & (cube.vertices[:, 2] > 0)
-    assert flatten_faces(cube, 0.015).vertices[top, 2].std() < 0.1 * cube.vertices[top, 2].std()
-    np.testing.assert_array_equal(flatten_faces(ball, 0.03).vertices, ball.vertices)
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -83,16 +74,21 @@ def test_an_outline_keeps_only_the_holes_that_are_drawn_or_large(seed):
     assert holes(0.15, outline, rectangle(0.26, 0.16, 0)) == holes(0.335, outline) == 1
 
 
+def _ironed(mesh):
+    skin = Skin.of(mesh)
+    return without_ripples(skin, Web.of(skin.faces, skin.count)).mesh()
+
+
 def test_ironing_takes_out_ripples_and_keeps_edges_and_rods():
     points = np.moveaxis(np.indices((70, 70, 70)), 0, -1) * 0.018 - 0.62
     ball = np.linalg.norm(points, axis=-1) - 0.5 + 0.003 * np.sin(90 * points[..., 0])
     cube = np.abs(points).max(axis=-1) - 0.5
     rod = np.maximum(np.linalg.norm(points[..., :2], axis=-1) - 0.022, cube)
     ball, cube, rod = (extract_surface(field / 0.04, np.full(3, -0.62), 0.018) for field in (ball, cube, rod))
-    before, after = (np.linalg.norm(mesh.vertices, axis=1) for mesh in (ball, iron(ball)))
+    before, after = (np.linalg.norm(mesh.vertices, axis=1) for mesh in (ball, _ironed(ball)))
     assert after.std() < 0.4 * before.std() and after.mean() == pytest.approx(0.5, abs=0.003)
-    assert distance(cube.vertices, iron(cube)).max() < 0.006
-    assert solid(iron(rod)).volume > 0.9 * solid(rod).volume
+    assert distance(cube.vertices, _ironed(cube)).max() < 0.006
+    assert solid(_ironed(rod)).volume > 0.9 * solid(rod).volume
 
 
 def test_a_rod_is_mended_along_its_line_and_a_stray_line_gets_none():

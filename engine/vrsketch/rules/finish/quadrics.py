@@ -22,7 +22,7 @@ def weight(quadrics: Array) -> Array:
 
 
 def error(quadrics: Array, points: Array) -> Array:
-    return np.asarray(dot(_slope(quadrics, points) + quadrics[6:9], points) + quadrics[9])
+    return np.asarray(dot(slope(quadrics, points) + quadrics[6:9], points) + quadrics[9])
 
 
 def best_points(quadrics: Array, near: Array, stiffness: float) -> Array:
@@ -32,7 +32,7 @@ def best_points(quadrics: Array, near: Array, stiffness: float) -> Array:
     cofactors = [yy * zz - yz * yz, xx * zz - xz * xz, xx * yy - xy * xy]
     cofactors += [xz * yz - xy * zz, xy * yz - xz * yy, xy * xz - xx * yz]
     determinant = xx * cofactors[0] + xy * cofactors[3] + xz * cofactors[4]
-    return np.asarray(near - _product(cofactors, _slope(quadrics, near)) / determinant)
+    return np.asarray(near - _product(cofactors, slope(quadrics, near)) / determinant)
 
 
 def without_axis(quadrics: Array, axis: int) -> Array:
@@ -41,7 +41,7 @@ def without_axis(quadrics: Array, axis: int) -> Array:
     return np.asarray(quadrics * ~np.isin(range(len(quadrics)), crossing)[:, None])
 
 
-def _slope(quadrics: Array, points: Array) -> Array:
+def slope(quadrics: Array, points: Array) -> Array:
     return np.asarray(_product(quadrics, points) + quadrics[6:9])
 
 

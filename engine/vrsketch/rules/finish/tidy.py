@@ -1,38 +1,62 @@
-"""Tidying the mesh that marching cubes gives."""
+"""From the mesh that marching cubes gives to the one that an artist would have modelled."""
+
+from dataclasses import replace
 
 import numpy as np
-from scipy.spatial import KDTree
 
-from ...geometry.arrays import mirrored
-from ...geometry.field import FINE_BAND, FineField
+from ...geometry.arrays import unit
 from ...geometry.mesh import Mesh
 from ...geometry.sketch import Sketch
 from ...options import Options
-from .flat_faces import flatten_faces
-from .smooth import iron
+from .crisp.creases import creased_web, cut, settled
+from .crisp.feet import on_one_floor
+from .crisp.flaws import without_flaws
+from .crisp.ripples import without_bumps, without_ripples
+from .crisp.scan import Scan
+from .crisp.search import meant_surfaces
+from .crisp.web import Web
+from .skin import Skin
 
-# In the model's units: the relief that is taken for the hand's error, with the steadiest and the shakiest hand.
-HAND_ERRORS = (0.006, 0.028)
-
-
-def tidied(mesh: Mesh, field: FineField, dense: Sketch, options: Options) -> Mesh:
-    tidy = flatten_faces(mesh, _hand_error(field, dense, options.smoothing))
-    if not options.preview:
-        tidy = iron(tidy, max(2 * (options.smoothing or 0) - 1, 0))
-    return tidy if options.mirror_axis is None else _moved_alike(mesh, tidy, options.mirror_axis)
-
-
-def _hand_error(field: FineField, dense: Sketch, smoothing: float | None) -> float:
-    """Unless the user says, it shows in how far the strokes are from the surface."""
-    if smoothing is not None:
-        return float(np.interp(smoothing, (0, 1), HAND_ERRORS))
-    if not len(dense):
-        return HAND_ERRORS[0]
-    return float(np.clip(2.6 * FINE_BAND * np.median(np.abs(field(dense.points[::4]))), *HAND_ERRORS))
+# Leeway scales how far a part may be from flat, round, square or level and still be made so.
+# This is the leeway at no, half and full smoothing.
+LEEWAYS = (0.2, 1.0, 2.0)
+# In the model's units: the wobble of a steady and of a shaky hand. Then their leeways.
+HANDS = ((0.002, 0.008), (0.55, 1.6))
+# Wobble is measured between points this many apart, on the calmest share of the strokes. The rest has their corners.
+SPAN = 8
+CALM_SHARE = 0.3
 
 
-def _moved_alike(symmetric: Mesh, moved: Mesh, axis: int) -> Mesh:
-    """Give each vertex the mean of its own move and of its mirror image's."""
-    moves = moved.vertices - symmetric.vertices
-    partners = KDTree(symmetric.vertices, balanced_tree=False).query(mirrored(symmetric.vertices, axis))[1]
-    return Mesh(symmetric.vertices + (moves + mirrored(moves[partners], axis)) / 2, symmetric.faces)
+def tidied(mesh: Mesh, dense: Sketch, options: Options) -> Mesh:
+    if options.preview:
+        return mesh
+    return crisp(mesh, _leeway(dense, options.smoothing), options.mirror_axis, _calming(options.smoothing))
+
+
+def crisp(mesh: Mesh, leeway: float = 1.0, axis: int | None = None, calming: float = 0.0) -> Mesh:
+    """With an `axis`, surfaces are sought on the whole shape, but only one half is laid on them."""
+    half = Skin.of(mesh, axis)
+    whole = half.whole()
+    web = Web.of(whole.faces, whole.count)
+    scan, floor = on_one_floor(Scan.of(without_ripples(whole, web), web), leeway)
+    scan, surfaces = meant_surfaces(scan, floor, leeway)
+    points = without_bumps(scan, calming * surfaces.free) if calming else scan.points
+    surfaces = replace(surfaces, of_vertex=surfaces.of_vertex[: half.count])
+    soft, members = cut(half.moved(points[:, : half.count]), surfaces)
+    web = creased_web(soft, members)
+    return without_flaws(settled(soft, web, surfaces, members), soft, web, surfaces, members).mesh()
+
+
+def _leeway(dense: Sketch, smoothing: float | None) -> float:
+    """Unless the user says, the hand decides. A steady one meant what it drew."""
+    points, whole = dense.points, dense.owners[3 * SPAN :] == dense.owners[: -3 * SPAN]
+    if smoothing is not None or not whole.any():
+        return float(np.interp(0.5 if smoothing is None else smoothing, (0, 0.5, 1), LEEWAYS))
+    # Across the stroke, the third difference is zero on lines and on arcs.
+    a, b, c, d = (points[np.flatnonzero(whole) + step * SPAN] for step in range(4))
+    wobbles = np.linalg.norm(np.cross(d - a - 3 * (c - b), unit(d - a)), axis=1)
+    return float(np.interp(np.quantile(wobbles, CALM_SHARE), *HANDS))
+
+
+def _calming(smoothing: float | None) -> float:
+    return max(2 * (smoothing or 0) - 1, 0)

@@ -1,0 +1,74 @@
+"""Mending the few places where laying a mesh on its surfaces has folded it, or passed it through itself."""
+
+import numpy as np
+
+from ....geometry.arrays import Array
+from ..columns import area_normals, corners_of, dot, length, summed
+from ..crossings import crossing_pairs
+from ..skin import Skin
+from .creases import meeting
+from .surfaces import Surfaces
+from .web import Web
+
+# In the model's units: less is a face without area.
+LEAST_AREA = 2e-8
+# Flawed vertices move towards their neighbours this often within their surfaces, and this often in all.
+# After that they go back to the soft mesh.
+ON_SURFACES = 8
+UNTANGLINGS = 12
+# In the model's units: faces can cross only in a cube of this size in which their mean normal is shorter than this.
+CUBE = 0.045
+ONE_SHEET = 0.85
+
+
+def without_flaws(skin: Skin, soft: Skin, web: Web, surfaces: Surfaces, members: Array) -> Skin:
+    """`soft` is the same mesh before it was moved."""
+    points, faces, near = skin.points.copy(), skin.faces, np.arange(skin.faces.shape[1])
+    outward, crowded = np.sum(corners_of(soft.vertex_normals, faces), axis=0), _crowded(skin)
+    is_soft, tries, unchecked = np.zeros(skin.count, bool), np.zeros(skin.count, int), crowded.copy()
+    while True:
+        normals = area_normals(points, faces[:, near])
+        flawed = near[(dot(normals, outward[:, near]) <= 0) | (length(normals) < LEAST_AREA)]
+        flawed = flawed[~is_soft[faces[:, flawed]].all(axis=0)]
+        if not len(flawed):
+            flawed = _crossed(points, faces, crowded, unchecked)
+            flawed, unchecked[:] = flawed[~is_soft[faces[:, flawed]].all(axis=0)], False
+            if not len(flawed):
+                return skin.moved(points)
+        moving = np.unique(faces[:, flawed])
+        tries[moving] += 1
+        is_soft[moving] |= tries[moving] > UNTANGLINGS
+        # A knot that does not come undone needs room from its neighbours.
+        moving = np.union1d(moving, web.averaging[moving[tries[moving] > 1]].indices)
+        around = web.averaging[moving]
+        evened = (points[:, moving] + np.array([around @ row for row in points])) / 2
+        evened = np.where(tries[moving] > ON_SURFACES, evened, meeting(surfaces, members[:, moving], evened))
+        points[:, moving] = np.where(is_soft[moving], soft.points[:, moving], evened)
+        points = skin.moved(points).points
+        has_moved = np.zeros(skin.count, bool)
+        has_moved[moving] = True
+        near = np.flatnonzero(has_moved[faces].any(axis=0))
+        unchecked[near] = crowded[near] = True
+
+
+def _cubes(points: Array, shift: float) -> Array:
+    cells = ((points - points.min(axis=1, keepdims=True)) / CUBE + shift).astype(np.intp)
+    return np.asarray(np.ravel_multi_index(tuple(cells), cells.max(axis=1) + 1))
+
+
+def _crowded(skin: Skin) -> Array:
+    """A mask of the faces that are near faces which look another way."""
+    centres, areas = np.mean(corners_of(skin.points, skin.faces), axis=0), length(skin.area_normals)
+    crowded = np.zeros(len(areas), bool)
+    for shift in (0, 0.5):
+        cubes = _cubes(centres, shift)
+        crowded |= (length(summed(skin.area_normals, cubes, 0)) < ONE_SHEET * np.bincount(cubes, areas))[cubes]
+    return crowded
+
+
+def _crossed(points: Array, faces: Array, among: Array, suspects: Array) -> Array:
+    if not suspects.any():
+        return np.zeros(0, np.intp)
+    cubes = [_cubes(points, shift)[faces[0]] for shift in (0, 0.33, 0.67)]
+    near = np.flatnonzero(among & np.any([np.isin(own, own[suspects], kind="table") for own in cubes], axis=0))
+    return np.asarray(near[np.unique(crossing_pairs(points, faces[:, near], suspects[near]))])
