@@ -14,6 +14,7 @@ from .models.load import find_model, load_model
 from .models.unused_gpu import why_unused
 from .options import Options
 from .pipeline import MadeObject, make_objects, one_mesh_a_seed
+from .recent import Recent
 
 Result = TypeVar("Result")
 
@@ -25,6 +26,7 @@ class Engine:
     model: str | PathLike[str] | None
     device: str
     notify: Callable[[str], None]
+    recent: Recent | None = None
 
     def __post_init__(self) -> None:
         find_model(self.model)
@@ -49,7 +51,9 @@ class Engine:
     def objects(
         self, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress = quietly
     ) -> tuple[list[MadeObject], list[str]]:
-        return self._with_fallback(lambda: make_objects(self.loaded(), sketch, options, seeds, progress))
+        return self._with_fallback(
+            lambda: make_objects(self.loaded(), sketch, options, seeds, progress, recent=self.recent)
+        )
 
     def edit(
         self, mesh: Mesh, sketch: Sketch, mode: str, options: Options, progress: Progress = quietly

@@ -1,7 +1,9 @@
 """Strokes in, meshes out: every stage, in order. Python, the command line and Blender all come through here."""
 
+import weakref
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -22,6 +24,7 @@ from .reading.leftovers import dots_note, missed_dots, with_missed_lines
 from .reading.objects import Scene, read_scene
 from .reading.twins import mirror_twins
 from .reading.views import IN_3D, as_drawing, find_views
+from .recent import Recent
 from .rules.finish.fidelity import followed
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
@@ -64,10 +67,11 @@ def make_objects(
     seeds: Sequence[int],
     progress: Progress = quietly,
     rules: Rules = Rules(),
+    recent: Recent | None = None,
 ) -> tuple[list[MadeObject], list[str]]:
     """The drawing's objects, each made on its own grid, and what to tell the user. `seeds` replace the options'."""
     if not sketch.checked().is_exact.any() and options.hollow is None:
-        made, dots = _modelled(model, sketch, options, seeds, progress, rules)
+        made, dots = _modelled(model, sketch, options, seeds, progress, rules, recent)
         return made, [dots_note(sketch, dots)] if len(dots) else []
     # Imported here, as nothing else in generating needs the Manifold library.
     from .roles.objects import with_roles
@@ -75,14 +79,20 @@ def make_objects(
     made, dots, own = [], np.arange(0), np.flatnonzero(~sketch.is_exact)
     if len(own):
         dense = replace(options, faces=None, quads=False)
-        made, dots = _modelled(model, sketch.take(own), dense, seeds, progress, rules)
+        made, dots = _modelled(model, sketch.take(own), dense, seeds, progress, rules, recent)
     progress("Joining", 0.9)
     joined, notes = with_roles([(own[one.strokes], one.meshes) for one in made], sketch, options, len(seeds))
     return [MadeObject(*one) for one in joined], ([dots_note(sketch, own[dots])] if len(dots) else []) + notes
 
 
 def _modelled(
-    model: Model, sketch: Sketch, options: Options, seeds: Sequence[int], progress: Progress, rules: Rules
+    model: Model,
+    sketch: Sketch,
+    options: Options,
+    seeds: Sequence[int],
+    progress: Progress,
+    rules: Rules,
+    recent: Recent | None,
 ) -> tuple[list[MadeObject], Array]:
     """What the model makes of the strokes, and the indices of the dots that it does not show."""
     rules = BARE if isinstance(model, PaperModel) else rules
@@ -101,7 +111,9 @@ def _modelled(
             meshes = [mesh.image(twin.axis, twin.plane) for mesh in made[twin.index].meshes]
         else:
             own = replace(options, symmetry=None) if twin else options
-            meshes, dots = _shapes(model, drawing, own, seeds, _share(progress, index, len(drawings)), rules)
+            make = partial(_shapes, model, drawing, own, seeds, _share(progress, index, len(drawings)), rules)
+            settings = weakref.ref(model), own, tuple(seeds), rules
+            meshes, dots = recent.get(drawing, settings, make) if recent and len(drawings) > 1 else make()
             left_out.append(strokes[dots[dots < len(strokes)]])
         made.append(MadeObject(strokes, meshes))
     return made, np.unique(np.concatenate(left_out))

@@ -15,6 +15,7 @@ from vrsketch.geometry.field import FINE_CELL, FineField
 from vrsketch.geometry.sketch import densify
 from vrsketch.reading.leftovers import with_missed_lines
 from vrsketch.reading.objects import MAX_OBJECTS, read_scene
+from vrsketch.recent import MOST_FACES, Recent
 
 FILES = Path(__file__).with_name("files")
 TABLE = Sketch.from_strokes(SKETCHES["table"])
@@ -96,6 +97,30 @@ def test_a_line_that_the_model_ignores_becomes_a_rod():
 def test_every_seed_of_three_sticks_is_written(command, tmp_path):
     command("generate", FILES / "three_sticks.curves", "-o", tmp_path, "--variations", 5, "--preview")
     assert len(list(tmp_path.glob("*.ply"))) == 5
+
+
+def test_a_new_stroke_makes_only_its_own_object_again():
+    engine, stages = Engine(None, "cpu", pytest.fail, Recent()), []
+
+    def meshes(mug, **options):
+        stages.clear()
+        drawing, quick = Sketch.join([TABLE, placed(mug, 1, (4, 0, 0))]), Options(preview=True, **options)
+        return [
+            each.meshes[0] for each in engine.objects(drawing, quick, [0], lambda stage, _: stages.append(stage))[0]
+        ]
+
+    before, after = meshes(MUG.take(np.arange(3))), meshes(MUG)
+    assert stages.count("Meshing") == 1 and after[0] is before[0] and after[1] is not before[1]
+    meshes(MUG, symmetry="y")
+    assert stages.count("Meshing") == 2
+
+
+def test_the_least_lately_used_shapes_are_forgotten():
+    recent, made = Recent(), []
+    large = vrsketch.Mesh(np.zeros((3, 3)), np.zeros((MOST_FACES // 2, 3), np.int8))
+    for name in "abacab":
+        recent.get(TABLE, name, lambda name=name: (made.append(name), ([large], np.arange(0)))[1])
+    assert "".join(made) == "abcb"
 
 
 def test_two_shoes_mirror_as_a_pair():

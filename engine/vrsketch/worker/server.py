@@ -22,6 +22,7 @@ from ..models.device import keep_freed_memory
 from ..models.unused_gpu import nvidia_card
 from ..options import Options, Style
 from ..pipeline import one_mesh_a_seed
+from ..recent import Recent
 from ..startup import import_problem
 from ..synthesis.sketcher import draw_mesh
 from .protocol import REQUEST, RESULT, fetch, store
@@ -90,7 +91,7 @@ def serve(folder: Path, model: str | None, device: str, cure: str) -> None:
     sys.stdout = sys.stderr
     keep_freed_memory()
     try:
-        engine = Engine(model, device, lambda notice: reply(notice=notice))
+        engine = Engine(model, device, lambda notice: reply(notice=notice), Recent())
         _warm_up(engine)
     except VRSketchError as error:
         reply(fatal=str(error))
