@@ -17,9 +17,10 @@ from scipy.spatial import KDTree
 from geometry import solid
 from vrsketch import Mesh, Sketch, VRSketchError, read_mesh, read_sketch
 from vrsketch.formats import conventions, read_sketch_or_mesh, text
-from vrsketch.formats.graph_search import component_labels, path_lengths
+from vrsketch.formats.graph_search import path_lengths
 from vrsketch.formats.meshes import read_points
 from vrsketch.formats.nurbs import sample_nurbs
+from vrsketch.geometry.graphs import components
 
 FILES = Path(__file__).with_name("files")
 U_PROFILE = (FILES / "u_profile_ngons.obj").read_text()
@@ -197,7 +198,7 @@ def test_graph_searches_agree_with_scipy(seed):
     edges = np.unique(np.sort(rng.integers(60, size=(55, 2))), axis=0)
     lengths = rng.random(len(edges))
     graph = coo_array((lengths, tuple(edges.T)), shape=(60, 60))
-    np.testing.assert_array_equal(component_labels(edges, 60), csgraph.connected_components(graph, False)[1])
+    np.testing.assert_array_equal(components(*edges.T, 60), csgraph.connected_components(graph, False)[1])
     wanted = csgraph.dijkstra(graph, False, [0, 7], min_only=True)
     np.testing.assert_allclose(path_lengths(edges, lengths, 60, np.array([0, 7])), wanted)
 

@@ -1,18 +1,8 @@
-"""Searches in graphs that are given as (k, 2) edges. SciPy has these too, but Blender needs them without it."""
+"""Shortest ways in a graph that is given as (k, 2) edges. SciPy has this too, but Blender needs it without SciPy."""
 
 import numpy as np
 
 from ..geometry.arrays import Array, ranks
-
-
-def component_labels(edges: Array, count: int) -> Array:
-    """The connected piece of each of `count` nodes. Pieces are numbered in the order of their first nodes."""
-    root = np.arange(count)
-    while len(edges := np.sort(root[edges][root[edges[:, 0]] != root[edges[:, 1]]])):
-        np.minimum.at(root, edges[:, 1], edges[:, 0])
-        while (root[root] != root).any():
-            root = root[root]
-    return np.unique(root, return_inverse=True)[1]
 
 
 def path_lengths(edges: Array, lengths: Array, count: int, sources: Array) -> Array:

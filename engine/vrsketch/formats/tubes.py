@@ -8,9 +8,10 @@ import numpy as np
 
 from ..geometry.arrays import Array, ranks, unit
 from ..geometry.chains import chain_edges
+from ..geometry.graphs import components
 from ..geometry.sketch import Sketch
 from .conventions import check_point_count
-from .graph_search import component_labels, path_lengths
+from .graph_search import path_lengths
 from .polygons import Polygons
 
 # As a share of the drawing's size. Exporters split vertices at seams, and those this near are one again.
@@ -37,7 +38,7 @@ def strokes_of_tubes(vertices: Array, polygons: Polygons) -> Sketch:
     sides = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1).reshape(-1, 2))
     _, first, face_edges = np.unique(sides @ (len(vertices), 1), return_index=True, return_inverse=True)
     edges, size = sides[first], np.ptp(vertices, axis=0).max()
-    piece = component_labels(edges, len(vertices))
+    piece = components(edges[:, 0], edges[:, 1], len(vertices))
     lengths = np.linalg.norm(vertices[edges[:, 0]] - vertices[edges[:, 1]], axis=1)
     along, length = _along_pieces(edges, lengths, piece)
     a, b, c = vertices[faces.T]
@@ -109,7 +110,7 @@ def _centre_lines(vertices: Array, edges: Array, face_edges: Array, level: Array
     shared = np.minimum(last[one], last[other]) - begin + 1
     at = np.repeat(begin, shared) + ranks(shared)
     touching = np.stack([np.repeat((starts - first)[side], shared) + at for side in (one, other)], axis=1)
-    region = component_labels(touching, len(edge))
+    region = components(touching[:, 0], touching[:, 1], len(edge))
     # Weighted by how far they run along the stroke, so that the spokes of a cap do not count.
     weights = leave - enter + 1e-6
     centres = np.stack([np.bincount(region, weights * axis) / np.bincount(region, weights) for axis in middles.T], 1)

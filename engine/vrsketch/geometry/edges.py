@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from .arrays import Array, unit
+from .graphs import components
 from .mesh import Mesh
 
 SHARP_ANGLE = np.radians(50)
@@ -40,9 +41,6 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
 
 def smooth_fans(mesh: EdgedMesh) -> Array:
     """A number for each corner. Corners of one vertex share it unless sharp edges part them."""
-    # Imported here because Blender imports this module, and has no SciPy.
-    from .graphs import components
-
     vertex, corner = mesh.polygons.ravel(), np.arange(mesh.polygons.size)
     following = np.roll(corner.reshape(mesh.polygons.shape), -1, axis=1).ravel()
     smooth = ~mesh.sharp[mesh.face_edges]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.sparse.csgraph import connected_components
 
 from ..errors import VRSketchError
 from .arrays import Array
 from .cubes import march
+from .graphs import components
 from .mesh import Mesh
 from .nearby import nearest_within
 from .sketch import Sketch
@@ -43,18 +42,12 @@ class Pieces:
 
     @classmethod
     def of(cls, mesh: Mesh) -> Pieces:
-        # Each face is a node after the vertices, linked to its corners. Such a graph needs no sorting.
-        vertices, corners = len(mesh.vertices), mesh.faces.ravel()
-        rows = np.concatenate(
-            [np.zeros(vertices, corners.dtype), np.arange(0, corners.size + 1, 3, dtype=corners.dtype)]
-        )
-        links = csr_array((np.ones(corners.size), corners, rows), shape=(len(rows) - 1,) * 2)
-        count, piece = connected_components(links, directed=False)
-        if count == 1:
-            return cls(mesh, piece[:vertices], np.ones(1))
+        piece = components(mesh.faces[:, :2].ravel(), mesh.faces[:, 1:].ravel(), len(mesh.vertices))
+        if not piece.any():
+            return cls(mesh, piece, np.ones(1))
         (ax, bx, cx), (ay, by, cy), (az, bz, cz) = (np.take(column, mesh.faces.T) for column in mesh.vertices.T)
         volumes = ((bx - ax) * (cy - ay) - (by - ay) * (cx - ax)) * (az + bz + cz)
-        return cls(mesh, piece[:vertices], np.bincount(piece[vertices:], volumes, count))
+        return cls(mesh, piece, np.bincount(piece[mesh.faces[:, 0]], volumes, piece.max() + 1))
 
     def touching(self, points: Array, among: Array | None = None) -> tuple[Array, Array]:
         """The indices of the points within reach of a solid piece, or one of a mask, and their nearest vertices."""

@@ -110,7 +110,8 @@ def _plots(clumps: list[Clump]) -> Array:
     for _ in range(MOST_ROUNDS):
         sizes = (high - low).max(axis=1)
         ahead = np.maximum(*(low[:, None, axis] - high[:, axis] for axis in (0, 1)))
-        merged = components(*np.nonzero(np.maximum(ahead, ahead.T) <= TOUCH * np.minimum.outer(sizes, sizes)), len(low))
+        ones, others = np.nonzero(np.maximum(ahead, ahead.T) <= TOUCH * np.minimum.outer(sizes, sizes))
+        merged = components(ones, others, len(low))
         if merged.max() + 1 == len(low):
             return labels
         labels, (low, high) = merged[labels], _boxes(merged, low, high)
