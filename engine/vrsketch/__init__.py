@@ -37,6 +37,7 @@ __all__ = [
     "read_mesh",
     "read_sketch",
     "sketch_mesh",
+    "split_parts",
     "write_mesh",
     "write_sketch",
 ]
@@ -115,3 +116,10 @@ def find_parts(mesh: Mesh, seed: int = 0) -> Parts:
     from .assembly.decompose import from_mesh
 
     return from_mesh.find_parts(mesh, seed)
+
+
+def split_parts(mesh: Mesh, parts: Parts | None = None, seed: int = 0) -> Mesh:
+    """Cut a closed mesh into a closed piece for each part. The pieces are the result's `layers`, with their names."""
+    from .assembly.pieces import split_mesh
+
+    return split_mesh(mesh, (parts or find_parts(mesh, seed)).boxes())

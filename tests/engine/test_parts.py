@@ -10,7 +10,8 @@ from scipy.spatial.transform import Rotation
 
 import vrsketch
 from furniture import box, chair, heap, mismatch, table
-from geometry import EXAMPLES, distance, ours
+from geometry import EXAMPLES, distance, ours, solid
+from role_drawings import CAR
 from vrsketch import Mesh, VRSketchError
 from vrsketch.assembly import parse
 from vrsketch.assembly.boxes import Boxes
@@ -23,7 +24,10 @@ from vrsketch.assembly.extract.tree import Group
 from vrsketch.assembly.files import read_parts, write_parts
 from vrsketch.assembly.jacobian import boxes_of
 from vrsketch.assembly.language.text import with_numbers_of
+from vrsketch.assembly.names import part_names
+from vrsketch.assembly.pieces import split_mesh
 from vrsketch.formats.conventions import Y_UP
+from vrsketch.geometry.booleans import to_whole_solid
 
 STORED = Path(__file__).parents[1] / "stored"
 
@@ -62,7 +66,6 @@ def test_sketches_give_parts_that_hold_together_and_stand(name, command, tmp_pat
     [
         ours(trimesh.creation.icosphere(2)),
         Mesh(np.array([(0.0, 0, 0), (1, 0, 0), (0, 1, 0)]), np.array([(0, 1, 2)])),
-        Boxes.join([table(), table().moved(np.array([5, 1, 2]))]).mesh(),
         *(heap(seed).mesh() for seed in range(3)),
     ],
 )
@@ -71,6 +74,66 @@ def test_any_mesh_gives_connected_parts_in_its_place(mesh):
     assert len(bodies(boxes_of(parts.program))) == 1
     bounds = np.stack([mesh.vertices.min(axis=0), mesh.vertices.max(axis=0)])
     np.testing.assert_allclose(parts.boxes().bounds, bounds, atol=0.3 * np.ptp(bounds, axis=0).max())
+
+
+@pytest.mark.parametrize("shift", [(2.5, 0, 0), (3, 1, 2)])
+def test_separate_bodies_stay_separate(shift):
+    cubes = Boxes.join([box((0, 0, 0), (1, 1, 1)), box(shift, (1, 1, 1))])
+    found = vrsketch.find_parts(cubes.mesh()).boxes()
+    assert len(found) == 2 and mismatch(found, cubes) < 0.12
+
+
+def round_table():
+    top, column = (trimesh.creation.cylinder(radius, height, sections=48) for radius, height in ((1, 0.08), (0.1, 1)))
+    base = trimesh.creation.cylinder(0.5, 0.08).apply_translation((0, 0, -0.5))
+    return ours(trimesh.util.concatenate([top.apply_translation((0, 0, 0.5)), column, base]))
+
+
+def test_a_round_top_is_one_part():
+    found = vrsketch.find_parts(round_table()).boxes()
+    assert sorted(part_names(found)) == ["Base", "Post", "Top"]
+    assert found.sizes[part_names(found).index("Top")] == pytest.approx([1.85, 1.85, 0.08], rel=0.15)
+
+
+def test_parts_are_named_for_what_they_are():
+    assert part_names(table()) == ["Top"] + ["Leg"] * 4
+    for turn in (0, 90, 180):
+        turned = chair(2).transformed(Rotation.from_euler("z", turn, degrees=True).as_matrix())
+        assert part_names(turned) == ["Seat"] + ["Leg"] * 4 + ["Back"] * 5 + ["Rail"] * 2
+    sides = [box((x, 0, 1), (0.04, 0.5, 2)) for x in (-0.5, 0.5)]
+    boards = [box((0, 0, z), (1, 0.5, 0.04)) for z in (0.6, 1.3, 1.98)]
+    assert part_names(Boxes.join(sides + boards)) == ["Side", "Side", "Shelf", "Shelf", "Top"]
+
+
+def pieces_of(mesh):
+    pieces = [solid(Mesh(mesh.vertices, mesh.faces[polygons])) for _, _, polygons in mesh.groups()]
+    assert all(piece.is_watertight and piece.volume > 0 for piece in pieces)
+    return dict(zip(mesh.layer_names[np.unique(mesh.layers)], pieces, strict=True))
+
+
+def test_wheels_come_off_whole():
+    car = vrsketch.generate(CAR.take(np.arange(3)))
+    pieces = pieces_of(vrsketch.split_parts(car))
+    assert sum(piece.volume for piece in pieces.values()) == pytest.approx(solid(car).volume)
+    for number in range(1, 5):
+        assert np.ptp(pieces[f"Wheel {number}"].bounds, axis=0)[1:] == pytest.approx(0.72, abs=0.12)
+
+
+def test_the_command_writes_named_pieces(command, tmp_path):
+    vrsketch.write_mesh(round_table(), tmp_path / "table.stl")
+    command("parts", tmp_path / "table.stl", "--split", "-o", tmp_path)
+    pieces = trimesh.load(tmp_path / "table.glb").geometry
+    assert set(pieces) == {"Top", "Post", "Base"} and pieces["Top"].volume == pytest.approx(0.08 * np.pi, rel=0.02)
+    whole = round_table()
+    with pytest.raises(VRSketchError, match="not closed"):
+        vrsketch.split_parts(Mesh(whole.vertices, whole.faces[1:]))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_pieces_fill_the_shape_exactly(seed):
+    boxes = heap(seed)
+    pieces = pieces_of(split_mesh(boxes.mesh(), boxes))
+    assert sum(piece.volume for piece in pieces.values()) == pytest.approx(to_whole_solid(boxes.mesh()).volume())
 
 
 def test_a_mesh_without_area_is_an_error():

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from .. import __version__
+from .. import __version__, find_parts, split_parts
 from ..assembly.files import WRITABLE_PARTS
-from ..assembly.parts import Parts
 from ..formats import (
     MESH_SUFFIXES,
     WRITABLE_SKETCHES,
     read_mesh,
     read_sketch,
     read_sketch_or_mesh,
+    write_mesh,
     write_sketch,
 )
 from ..geometry.mesh import Mesh
@@ -148,22 +148,34 @@ def sketch(meshes: tuple[Path, ...], out: Path, kind: str, up: str | None, **cho
 @out_option
 @format_option(WRITABLE_PARTS)
 @click.option("--seed", default=0, type=SEED, help="Picks one of the ways to split the shape.")
+@click.option("--split", is_flag=True, help="Write the shape itself, as a closed and named piece for each part.")
 @model_option
 @device_option
 @up_option
 def parts(
-    shapes: tuple[Path, ...], out: Path, kind: str, seed: int, model: Path | None, device: str, up: str | None
+    shapes: tuple[Path, ...],
+    out: Path,
+    kind: str,
+    seed: int,
+    split: bool,
+    model: Path | None,
+    device: str,
+    up: str | None,
 ) -> None:
     """Fit a program of editable boxes to each sketch or mesh."""
-    from ..assembly.decompose.from_mesh import find_parts
-
     engine = cache(lambda: _start(model, device))
 
-    def make(source: Path) -> Parts:
+    def mesh_of(source: Path) -> Mesh:
         shape = read_sketch_or_mesh(source, up)
-        return find_parts(shape if isinstance(shape, Mesh) else engine().generate(shape, Options()), seed)
+        return shape if isinstance(shape, Mesh) else engine().generate(shape, Options())
 
-    write_each(shapes, out, kind, up, make)
+    def write_pieces(source: Path, target: Path) -> None:
+        write_mesh(split_parts(mesh_of(source), seed=seed), target, up)
+
+    if split:
+        convert_files(shapes, out, MESH_SUFFIXES, ".glb" if kind == "txt" else f".{kind}", write_pieces)
+    else:
+        write_each(shapes, out, kind, up, lambda source: find_parts(mesh_of(source), seed))
 
 
 @main.command()

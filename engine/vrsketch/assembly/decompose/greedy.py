@@ -10,6 +10,7 @@ from ..boxes import Boxes
 from ..extract.tree import ALIKE, THINNEST
 from ..fit import fit
 from .box_search import LEAST_TILT, SEED_WORTH, best_box, boxes_from, turns_towards
+from .rounds import around_round_part
 from .voxels import CELL, Voxels
 
 MOST_BOXES = 28
@@ -33,9 +34,7 @@ class _Part:
         return boxes_from(self.numbers * self.images)
 
 
-def carve(points: Array, rng: np.random.Generator) -> Boxes:
-    """The points sample a centred surface densely and in random order."""
-    voxels = Voxels.of(points)
+def carve(voxels: Voxels, rng: np.random.Generator) -> Boxes:
     target = voxels.visible[:20_000]
     parts = _fitted(_greedy_parts(voxels, rng), target, bars_turn=True)
     return Boxes.join(part.boxes for part in _fitted(_without_chips(_with_whole_bars(parts), target[:6000]), target))
@@ -46,7 +45,7 @@ def _greedy_parts(voxels: Voxels, rng: np.random.Generator) -> list[_Part]:
     parts: list[_Part] = []
     misses = 0
     while sum(len(part.images) for part in parts) < MOST_BOXES and misses < 3 and (voxels.worth > SEED_WORTH).any():
-        part = _with_images(best_box(voxels, rng), voxels)
+        part = _with_images(around_round_part(best_box(voxels, rng), voxels), voxels)
         if parts and voxels.gain(part.boxes[0]) < least_gain / len(part.images) ** 0.5:
             misses += 1
         else:

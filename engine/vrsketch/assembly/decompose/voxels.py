@@ -1,4 +1,4 @@
-"""A surface as voxels, each with what it is worth to put a box over it."""
+"""A shape as voxels, each with a score for covering it with a box: high near the surface, and negative outside."""
 
 from dataclasses import dataclass
 
@@ -8,23 +8,35 @@ from scipy import ndimage
 from ...geometry.arrays import Array
 from ..boxes import Boxes
 
-# In a shape of diagonal 2.
+# In a shape of diagonal 2: about the thinnest bar that furniture has.
 CELL = 0.015
+# In voxels: room for the empty ones around the shape.
 PADDING = 4
-# A voxel in the skin is worth 1.
-CORE, TAKEN, EMPTY_BY_DISTANCE = 0.02, -0.08, (-0.3, -0.9, -1.4)
-# The share of all worth that the lowest voxels get besides, so that small feet are not forgotten.
+# A voxel within two of the surface scores 1. Deeper ones score little, so that a bulky part does not outweigh thin ones.
+CORE = 0.02
+# A voxel that a box covers already costs a little, so that boxes overlap only where that helps.
+TAKEN = -0.08
+# An empty voxel costs more the farther it is from the shape: one voxel, two, and more.
+EMPTY_BY_DISTANCE = (-0.3, -0.9, -1.4)
+# The lowest voxels together get this share of the whole score on top of their own, so that small feet are found.
 SOLE_SHARE = 0.03
+# A shape is symmetric if this share of its surface lies near its mirror image.
 SYMMETRIC_SHARE = 0.93
+# In voxels: pieces of a mesh that are farther apart than twice this are separate bodies.
+BODY_REACH = 2
 
 
 @dataclass(frozen=True)
 class Voxels:
-    """The grid is centred on the origin. The shape is symmetric across `mirrors`. `visible` samples its outside."""
+    """The grid is centred on the origin. The shape is symmetric across `mirrors`. `visible` samples its outside.
+
+    `worth` has the scores, which fall as boxes take them. `solid` stays as it is.
+    """
 
     worth: Array
     mirrors: tuple[int, ...]
     visible: Array
+    solid: Array
 
     @classmethod
     def of(cls, points: Array) -> "Voxels":
@@ -48,13 +60,25 @@ class Voxels:
         worth[tuple(soles.T)] += SOLE_SHARE * worth.clip(0).sum() / len(soles)
         for axis in mirrors:
             worth = (worth + np.flip(worth, axis)) / 2
-        return cls(worth, mirrors, points[skin[cells]])
+        return cls(worth, mirrors, points[skin[cells]], ~outside)
 
     def __call__(self, points: Array) -> Array:
+        return self.worth.take(self._index(points))
+
+    def holds(self, points: Array) -> Array:
+        return self.solid.take(self._index(points))
+
+    def bodies_of(self, boxes: Boxes) -> Array:
+        """For each box, the number of the separate body whose surface is nearest to it."""
+        bodies = ndimage.label(ndimage.maximum_filter(self.solid, 2 * BODY_REACH + 1))[0]
+        points = self.visible[:20_000]
+        return bodies.take(self._index(points[np.abs(boxes.distances(points)).argmin(axis=1)]))
+
+    def _index(self, points: Array) -> Array:
         index = np.zeros(points.shape[:-1], dtype=np.int32)
         for axis, count in enumerate(self.worth.shape):
             index = index * count + (points[..., axis] / CELL + count / 2).clip(0, count - 1).astype(np.int32)
-        return self.worth.take(index)
+        return index
 
     def centres(self, cells: Array) -> Array:
         return np.asarray((cells + 0.5 - np.array(self.worth.shape) / 2) * CELL)
