@@ -8,10 +8,13 @@ import bpy
 from . import backend, edit_records, live, panels, preferences, properties, roles
 from .mouse import handles, overlay, watcher
 from .operators import collecting, diagnostics, edits, exchange, shapes, sketching
-from .parts import controls, records
+from .parts import cage, controls, moves, records
 from .parts import operators as part_operators
 from .variations import gallery
 from .vr import session
+
+# The glTF exporter looks for this name in each add-on.
+glTF2ExportUserExtension = cage.GltfFilter
 
 _MODULES = (
     properties,
@@ -19,6 +22,7 @@ _MODULES = (
     edit_records,
     records,
     controls,
+    moves,
     preferences,
     backend,
     live,

@@ -37,6 +37,7 @@ class Job:
     With `apart`, a sketch gives a list with a mesh for each of its objects, and `strokes` has the indices of each
     one's strokes. `notes` are for the user, such as which strokes were left out.
     With a mesh that is `edited`, a sketch gives a patch of it, by the `mode`.
+    With the poses of `boxes`, a mesh gives its pieces, as the layers of one mesh.
     With nothing given, the engine tests itself, and the notes are its report.
     """
 
@@ -46,6 +47,7 @@ class Job:
     apart: bool = False
     edited: Mesh | None = None
     mode: str | None = None
+    boxes: list[Any] | None = None
     stage: str = "Starting the engine"
     done: float = 0.0
     result: Any = None
@@ -147,6 +149,8 @@ class Worker:
         request = {"settings": asdict(job.settings), "parts_seed": job.parts_seed, "apart": job.apart}
         if job.mode:
             request = {"settings": request["settings"], "mode": job.mode}
+        if job.boxes:
+            request = {"boxes": job.boxes}
         self.process.stdin.write(json.dumps(request).encode() + b"\n")
         self._running, self.last_heard = job, time.monotonic()
 

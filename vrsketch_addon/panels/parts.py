@@ -23,10 +23,14 @@ class VRSKETCH_PT_parts(SidebarPanel):
             column.enabled = not is_edited
             for name in ("width", "depth", "height"):
                 column.prop(part_of(active), name)
+            column.label(text="In the program: {1}, in {0}".format(*part_of(active).key.split()))
         layout.prop(record, "follower")
         row = layout.row(align=True)
         row.operator("vrsketch.edit_program", text="Program", icon="TEXT")
         row.operator("vrsketch.run_program", text="Run", icon="PLAY", depress=bool(is_edited))
+        row = layout.row(align=True)
+        row.operator("vrsketch.apply_parts", text="Apply", icon="CHECKMARK")
+        row.operator("vrsketch.split_parts", text="Split", icon="MOD_EXPLODE")
         if record.message:
             draw_message(layout, context, record.message)
 

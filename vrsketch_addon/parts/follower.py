@@ -1,5 +1,6 @@
 """A detailed mesh that follows the parts. It moves with their empty, and a shape key bends it."""
 
+import json
 import zlib
 from typing import Any
 
@@ -8,21 +9,22 @@ import numpy as np
 from bpy.types import Object, ShapeKey
 from mathutils import Matrix
 
+from vrsketch.assembly.boxes import Boxes
 from vrsketch.assembly.edit.binding import Binding
 from vrsketch.geometry.arrays import Array
 
 from ..scene.buffers import is_same_place, read, transform
 from ..scene.temporary import world_matrix
 from ..stubs import mesh_of, untyped
+from .cage import show_as_cage
 from .layout import Layout
-from .placement import best_fitting, in_holder, space_of
+from .placement import ALIKE, best_fitting, hand_move, in_holder, space_of
 from .records import VRSKETCH_Assembly, part_of, parts_of, program_of
 
 # The constraint that carries a follower along if it has a parent of its own.
 CONSTRAINT = "Follow Parts"
-# What `show_as_cage` sets on a part.
-CAGE = {"display_type": "WIRE", "show_in_front": True, "hide_render": True}
-SOLID = {"display_type": "TEXTURED", "show_in_front": False, "hide_render": False}
+# Moves are stored to this many decimals, which drops the noise of single precision.
+DECIMALS = 5
 
 # The last binding, by what it was made from. A drag needs the same one again and again.
 _bindings: dict[Any, Binding] = {}
@@ -36,7 +38,12 @@ def bind(holder: Object) -> None:
     if record.follower:
         if other := part_of(record.follower).leader:
             release(other)
-        record.bound_matrix = Matrix(_to_layout(holder, record.follower, space_of(holder)).tolist())
+        space = space_of(holder)
+        record.space, record.bound_matrix = (
+            Matrix(space.tolist()),
+            Matrix(_to_layout(holder, record.follower, space).tolist()),
+        )
+        record.bound_moves = record.moves = moves_of(holder, space)
         lead(holder, record.follower)
     for obj in parts_of(holder):
         show_as_cage(obj, record.follower is not None)
@@ -73,9 +80,62 @@ def release(holder: Object) -> None:
                 obj.matrix_world = matrix
 
 
-def show_as_cage(obj: Object, on: bool) -> None:
-    for name, value in (CAGE if on else SOLID).items():
-        setattr(obj, name, value)
+def space_with_follower(holder: Object) -> Array:
+    """Like `space_of`, but if most boxes have been moved and the mesh has not, that is an edit and no new space."""
+    record, agreed = program_of(holder), space_of(holder)
+    obj, stored = record.follower, np.array(record.space)
+    if not (obj and obj.type == "MESH" and mesh_of(obj).vertices) or np.array_equal(agreed, stored):
+        return agreed
+    keys = mesh_of(obj).shape_keys
+    points = _points(keys.reference_key) if keys else read(mesh_of(obj).vertices, "co", np.float32, 3)
+    matrices = [_to_layout(holder, obj, space) for space in (stored, agreed)]
+    best = best_fitting(matrices, points, Layout.of(record.bound_text, record.unit).boxes.bounds)
+    return stored if best is matrices[0] else agreed
+
+
+def moves_of(holder: Object, space: Array) -> str:
+    """JSON with a matrix in the layout's space for each box that the user has moved. A deleted box keeps its last."""
+    moves = json.loads(program_of(holder).moves)
+    # Of a box and its duplicates, the first by name counts.
+    for obj in sorted(parts_of(holder), key=lambda obj: obj.name, reverse=True):
+        moves.pop(part_of(obj).key, None)
+        if (move := hand_move(obj, space)) is not None:
+            moves[part_of(obj).key] = (move.round(DECIMALS) + 0.0).tolist()
+    return json.dumps(moves, sort_keys=True)
+
+
+def is_at_rest(holder: Object) -> bool:
+    """Whether the boxes were, when it last followed, as the follower found them."""
+    record = program_of(holder)
+    before, now = json.loads(record.bound_moves), json.loads(record.moves)
+    is_unmoved = before.keys() == now.keys() and all(np.allclose(before[key], now[key], atol=ALIKE) for key in now)
+    return record.applied == record.bound_text and is_unmoved
+
+
+def bake(holder: Object) -> None:
+    """Make the bend the mesh's own shape."""
+    obj = program_of(holder).follower
+    keys = mesh_of(obj).shape_keys
+    if not (keys and (ours := keys.key_blocks.get(program_of(holder).bound_key))):
+        return
+    if obj.data.users > 1:
+        obj.data = obj.data.copy()
+        return bake(holder)
+    bend = (_points(ours) - _points(ours.relative_key)) * ours.value * (not ours.mute)
+    for key in keys.key_blocks:
+        key.points.foreach_set("co", (_points(key) + bend).astype(np.float32).ravel())
+    mesh_of(obj).vertices.foreach_set("co", _points(keys.reference_key).ravel())
+    drop_shape_key(holder)
+
+
+def drop_shape_key(holder: Object) -> None:
+    record = program_of(holder)
+    blocks = mesh_of(record.follower).shape_keys.key_blocks
+    record.follower.shape_key_remove(blocks[record.bound_key])
+    if len(blocks) == 1:
+        record.follower.shape_key_clear()
+    record.bound_key = ""
+    mesh_of(record.follower).update()
 
 
 def follow(holder: Object, layout: Layout, space: Array) -> None:
@@ -83,9 +143,10 @@ def follow(holder: Object, layout: Layout, space: Array) -> None:
     obj = record.follower
     if obj and part_of(obj).leader != holder:
         record.follower = obj = None
-    if not (obj and obj.type == "MESH" and mesh_of(obj).vertices) or (
-        record.applied == record.bound_text and not record.bound_key
-    ):
+    if not (obj and obj.type == "MESH" and mesh_of(obj).vertices):
+        return
+    record.moves = moves_of(holder, space)
+    if is_at_rest(holder) and not record.bound_key:
         return
     rest = Layout.of(record.bound_text, record.unit)
     keys = tuple(key for key in rest.keys if key in layout.keys)
@@ -98,14 +159,20 @@ def follow(holder: Object, layout: Layout, space: Array) -> None:
     # The first is right if the mesh has been moved aside, and the second after Apply or Set Origin.
     matrix = best_fitting([np.array(record.bound_matrix), _to_layout(holder, obj, space)], shape, rest.boxes.bounds)
     record.bound_matrix = Matrix(matrix.tolist())
-    identity = (zlib.crc32(shape.tobytes()), record.bound_text, record.unit, keys, matrix.tobytes())
+    identity = (zlib.crc32(shape.tobytes()), record.bound_text, record.bound_moves, record.unit, keys, matrix.tobytes())
     if identity not in _bindings:
         _bindings.clear()
-        _bindings[identity] = Binding(transform(shape, matrix), rest.boxes[[rest.keys.index(key) for key in keys]])
-    bent = _bindings[identity].points_on(layout.boxes[[layout.keys.index(key) for key in keys]])
+        _bindings[identity] = Binding(transform(shape, matrix), _moved(rest, keys, record.bound_moves))
+    bent = _bindings[identity].points_on(_moved(layout, keys, record.moves))
     moved = _points(ours.relative_key) + transform(bent, np.linalg.pinv(matrix)) - shape
     ours.points.foreach_set("co", moved.astype(np.float32).ravel())
     mesh_of(obj).update()
+
+
+def _moved(layout: Layout, keys: tuple[str, ...], moves: str) -> Boxes:
+    matrices = json.loads(moves)
+    pairs = ((layout.boxes[layout.keys.index(key)], np.array(matrices.get(key, np.eye(4)))) for key in keys)
+    return Boxes.join(box.transformed(matrix[:3, :3], matrix[:3, 3]) for box, matrix in pairs)
 
 
 def _is_below(obj: Object, ancestor: Object) -> bool:

@@ -1,5 +1,6 @@
 """Making a program's objects, and keeping them up to date without losing what the user has done to them."""
 
+import re
 from collections import defaultdict
 
 import bpy
@@ -8,7 +9,8 @@ from bpy.types import Context, Mesh, Object
 from mathutils import Matrix
 
 from vrsketch.assembly import parse
-from vrsketch.assembly.boxes import QUADS
+from vrsketch.assembly.boxes import QUADS, Boxes
+from vrsketch.assembly.names import part_names
 from vrsketch.assembly.parts import Parts
 from vrsketch.geometry.arrays import Array
 
@@ -17,9 +19,10 @@ from ..scene.buffers import is_same_place
 from ..scene.results import link_object
 from ..scene.temporary import world_matrix
 from ..stubs import mesh_of
-from .follower import CAGE, SOLID, follow, release, show_as_cage
+from .cage import CAGE, SOLID, cage_modifiers, show_as_cage
+from .follower import bake, follow, release, space_with_follower
 from .layout import PROGRAM_AXES, Layout, check_editable, from_program
-from .placement import ALIKE, CORNERS, fitted_frame, frame_of, in_holder, program_box, space_of
+from .placement import ALIKE, CORNERS, fitted_frame, frame_of, in_holder, program_box, seen_box, space_of
 from .records import FORMAT_VERSION, part_of, parts_of, program_of
 from .upgrade import upgrade_assembly
 
@@ -48,6 +51,14 @@ def stored_parts(holder: Object) -> Parts:
     upgrade_assembly(holder)
     text, matrix = text_of(holder).as_string(), np.array(world_matrix(bpy.context, holder)) @ space_of(holder)
     return Parts(text, matrix @ from_program(parse(text).size[1], program_of(holder).unit))
+
+
+def seen_boxes(context: Context, holder: Object) -> Boxes:
+    """In world space, with the user's own moves, in the order of `parts_of`."""
+    upgrade_assembly(holder)
+    world, space = np.array(world_matrix(context, holder)), space_of(holder)
+    matrices = np.array([world @ seen_box(obj, space) for obj in parts_of(holder)])
+    return Boxes(matrices[:, :3, [3, 0, 1, 2]].transpose(0, 2, 1))
 
 
 def text_of(holder: Object) -> bpy.types.Text:
@@ -79,11 +90,14 @@ def apply_program(holder: Object, program: str) -> None:
     deleted = _deleted_keys(holder, layout, set(by_key))
     record.applied, record.message = text.as_string(), ""
 
-    space, changes = space_of(holder), defaultdict(list)
+    space, changes = space_with_follower(holder), defaultdict(list)
     record.space = Matrix(space.tolist())
-    for key, pose, size in zip(layout.keys, layout.poses(), layout.boxes.sizes[:, PROGRAM_AXES], strict=True):
+    names = part_names(layout.boxes) if set(layout.keys) - set(by_key) - deleted else layout.keys
+    for key, name, pose, size in zip(
+        layout.keys, names, layout.poses(), layout.boxes.sizes[:, PROGRAM_AXES], strict=True
+    ):
         if key not in by_key and key not in deleted:
-            _add_part(holder, key, space, pose, size)
+            _add_part(holder, key, name, space, pose, size)
         for obj in by_key.pop(key, ()):
             change = _move_part(obj, space, pose, size)
             changes[mesh_of(obj), (change.round(DECIMALS) + 0.0).tobytes()].append((obj, change))
@@ -121,6 +135,34 @@ def remove_assembly(holder: Object) -> None:
     bpy.data.batch_remove([holder, *parts, *(obj.data for obj in parts), *texts])
 
 
+def apply_assembly(holder: Object) -> list[Object]:
+    """Leave ordinary objects in the place of the parts, and return them. Only boxes that are just boxes are deleted."""
+    upgrade_assembly(holder)
+    check_editable(holder)
+    record, parts = program_of(holder), parts_of(holder)
+    follower = record.follower if record.follower and part_of(record.follower).leader == holder else None
+    cages = [obj for obj in parts if follower and _is_box(obj) and not ownership.users_of([obj])]
+    kept = [obj for obj in parts if obj not in cages]
+    if follower:
+        bake(holder)
+    release(holder)
+    for obj in kept:
+        show_as_cage(obj, False)
+        part_of(obj).key = ""
+    # The program stays if someone has written in it, which sliders never do.
+    text = record.text
+    is_spent = text and not _shares_text(holder) and _words(text.as_string()) == _words(record.generated)
+    bpy.data.batch_remove([*cages, *(obj.data for obj in cages), *([text] if is_spent else [])])
+    holder.property_unset("vrsketch_assembly")
+    if not ownership.users_of([holder]) and ownership.is_bare(holder, but=["empty_display_size"]):
+        bpy.data.objects.remove(holder)
+    return [follower] if follower else kept
+
+
+def _words(program: str) -> str:
+    return re.sub(r"[-+.\d]|(?<=\d)e", "", program)
+
+
 def _shares_text(holder: Object) -> bool:
     text = program_of(holder).text
     return any(obj != holder and program_of(obj).text == text for obj in bpy.data.objects)
@@ -134,8 +176,9 @@ def _deleted_keys(holder: Object, layout: Layout, present: set[str]) -> set[str]
     return set(Layout.of(record.applied, record.unit).keys) - present
 
 
-def _add_part(holder: Object, key: str, space: Array, pose: Array, size: Array) -> None:
-    name = key.split()[1]
+def _add_part(holder: Object, key: str, kind: str, space: Array, pose: Array, size: Array) -> None:
+    """It is named after its `kind`, unless the program's author has given the cuboid a name of their own."""
+    name = kind if re.fullmatch(r"cube\d+", key.split()[1]) else key.split()[1]
     data = bpy.data.meshes.new(name)
     data.from_pydata((CORNERS * size).tolist(), [], QUADS.tolist())
     obj = bpy.data.objects.new(name, data)
@@ -178,13 +221,23 @@ def _is_plain(obj: Object) -> bool:
     reach = ALIKE * min(part.size)
     return (
         frame is not None
-        and len(mesh_of(obj).vertices) == len(CORNERS)
         and np.allclose(in_holder(obj) @ frame, np.array(record.space) @ program_box(obj), rtol=ALIKE, atol=reach)
         and np.allclose(frame[:3, 3], 0, atol=reach)
+        and _is_box(obj)
+    )
+
+
+def _is_box(obj: Object) -> bool:
+    """Whether it has at most been moved, turned or scaled."""
+    part, record = part_of(obj), program_of(obj.parent)
+    return (
+        fitted_frame(obj) is not None
+        and len(mesh_of(obj).vertices) == len(CORNERS)
+        and list(obj.modifiers) == cage_modifiers(obj)
         and part.label == ownership.label(obj, numbered=False)
         and part.fingerprint == ownership.fingerprint(mesh_of(obj), moving=True)
         and {name: getattr(obj, name) for name in CAGE} == (CAGE if record.follower else SOLID)
-        and ownership.is_bare(obj, but=[*CAGE, "matrix_parent_inverse"])
+        and ownership.is_bare(obj, but=[*CAGE, "matrix_parent_inverse", "modifiers"])
         and ownership.has_bare_mesh(obj)
     )
 

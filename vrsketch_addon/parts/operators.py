@@ -1,4 +1,4 @@
-"""Generating parts, and running, showing, importing and exporting their programs."""
+"""Generating, applying and splitting parts, and running, showing, importing and exporting their programs."""
 
 import re
 from pathlib import Path
@@ -106,6 +106,59 @@ class VRSKETCH_OT_run_program(AssemblyOperator):
         return {"FINISHED"}
 
 
+class VRSKETCH_OT_apply_parts(AssemblyOperator):
+    """Make the present shape final: the mesh keeps its bend, and the boxes around it and their sliders go"""
+
+    bl_idname = "vrsketch.apply_parts"
+    bl_label = "Apply Parts"
+    bl_options = {"UNDO"}
+
+    @reporting
+    def execute(self, context: Context) -> set[str]:
+        from ..scene.drawing import select_only
+        from .objects import apply_assembly
+
+        select_only(context, [obj for obj in apply_assembly(current_assembly(context)) if obj.visible_get()])
+        return {"FINISHED"}
+
+
+class VRSKETCH_OT_split_parts(WorkerOperator):
+    """Cut the mesh into a closed object for each box. The mesh and the boxes are kept, and hidden"""
+
+    bl_idname = "vrsketch.split_parts"
+    bl_label = "Split into Parts"
+    bl_options = {"UNDO"}
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        if not ((holder := current_assembly(context)) and program_of(holder).follower and parts_of(holder)):
+            cls.poll_message_set("Select a part, and choose its Mesh")
+            return False
+        return super().poll(context)
+
+    def plan(self, context: Context) -> list[Job]:
+        from ..scene.shown import read_meshes
+        from .objects import seen_boxes
+
+        holder = current_assembly(context)
+        self._holder, self._names = holder.session_uid, [obj.name for obj in parts_of(holder)]
+        boxes = seen_boxes(context, holder)
+        return [Job(read_meshes(context, [program_of(holder).follower]), boxes=boxes.poses.tolist())]
+
+    def apply(self, context: Context, jobs: list[Job]) -> None:
+        from ..scene.drawing import select_only
+        from .pieces import add_pieces
+
+        holder = next((obj for obj in context.view_layer.objects if obj.session_uid == self._holder), None)
+        if not (holder and (source := program_of(holder).follower)):
+            raise VRSketchError("The parts or their mesh were deleted meanwhile")
+        pieces = add_pieces(context, jobs[0].result, self._names, source)
+        # Disabled, and not just hidden, so that exporters pass them over.
+        for obj in (holder, source, *parts_of(holder)):
+            obj.hide_viewport = obj.hide_render = True
+        select_only(context, pieces)
+
+
 class VRSKETCH_OT_edit_program(AssemblyOperator):
     """Open the parts' program in a Text Editor"""
 
@@ -185,6 +238,8 @@ def _run_button(menu: Menu, context: Context) -> None:
 CLASSES = (
     VRSKETCH_OT_generate_parts,
     VRSKETCH_OT_run_program,
+    VRSKETCH_OT_apply_parts,
+    VRSKETCH_OT_split_parts,
     VRSKETCH_OT_edit_program,
     VRSKETCH_OT_import_program,
     VRSKETCH_OT_export_program,

@@ -59,6 +59,17 @@ def frame_of(obj: Object, space: Array) -> Array:
     return np.linalg.pinv(to_cube)
 
 
+def seen_box(obj: Object, space: Array) -> Array:
+    """From a unit cube to the part's box as it is seen, in its empty."""
+    return in_holder(obj) @ frame_of(obj, space)
+
+
+def hand_move(obj: Object, space: Array) -> Array | None:
+    """In the layout's space: from where the program puts the box to where the user has put it, if elsewhere."""
+    given, seen = program_box(obj), np.linalg.pinv(space) @ seen_box(obj, space)
+    return None if np.abs(seen - given).max() < ALIKE * max(part_of(obj).size) else seen @ np.linalg.pinv(given)
+
+
 def best_fitting(matrices: list[Array], points: Array, bounds: Array) -> Array:
     """The matrix that takes the points most nearly to these bounds. The first wins unless another is clearly better."""
     moved = [transform(points[:: 1 + len(points) // SAMPLES], matrix) for matrix in matrices]

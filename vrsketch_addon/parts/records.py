@@ -55,6 +55,9 @@ class VRSKETCH_Assembly(PropertyGroup):
     bound_text: StringProperty()
     bound_matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")
     bound_key: StringProperty()
+    # How the user had moved each box when the follower was chosen, and when it last followed. See `moves_of`.
+    bound_moves: StringProperty(default="{}")
+    moves: StringProperty(default="{}")
     if TYPE_CHECKING:
         # `controls` adds this.
         follower: Object | None

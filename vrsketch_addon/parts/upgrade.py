@@ -6,7 +6,7 @@ from mathutils import Matrix
 
 from ..scene import ownership
 from ..stubs import mesh_of
-from .follower import lead
+from .follower import lead, moves_of
 from .records import FORMAT_VERSION, part_of, parts_of, program_of
 
 
@@ -24,5 +24,6 @@ def upgrade_assembly(holder: Object) -> None:
         is_filed = set(obj.users_collection) == set(holder.users_collection)
         if is_named and is_filed and names == {"position", "sharp_face", ".edge_verts"} and len(data.polygons) == 6:
             part.label, part.fingerprint = ownership.label(obj, numbered=False), ownership.fingerprint(data, True)
+    record.bound_moves = record.moves = moves_of(holder, np.eye(4))
     if record.follower and record.follower.is_editable and not part_of(record.follower).leader:
         lead(holder, record.follower)

@@ -28,8 +28,8 @@ def part_names(boxes: Boxes) -> list[str]:
     low, high = ((end(boxes.corners[..., 2], axis=1) - floor) / height for end in (np.min, np.max))
     sizes, (least, middle, most) = boxes.sizes, np.sort(boxes.sizes, axis=1).T
     widths, lengths, heights = sizes[:, :2].min(axis=1), sizes[:, :2].max(axis=1), sizes[:, 2]
-    is_bar = middle < SLIM * most
     is_board = (least < SLIM * middle) & (middle > SLIM**2 * most)
+    is_bar = (middle < SLIM * most) & ~(is_board & (least < SLIM**2 * middle))
     is_level, stands = is_board & (heights == least), low < NEAR_END
     is_wheel = stands & (np.abs(heights - lengths) < ROUND * heights) & (widths < CUSHION * heights) & (high < 0.7)
     is_wheel &= (heights > LOW * height) & (widths > SLIM**2 * heights)

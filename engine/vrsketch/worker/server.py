@@ -7,8 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 
+from ..assembly.boxes import Boxes
 from ..assembly.decompose.from_mesh import find_parts
 from ..assembly.parts import Parts
 from ..doctor import diagnose
@@ -77,6 +79,14 @@ def _edit(engine: Engine, sketch: Sketch, mesh: Mesh, settings: dict[str, Any], 
     return patch
 
 
+def _split(mesh: Mesh, boxes: list[Any]) -> Mesh:
+    # Imported here, as the worker must start without the Manifold library.
+    from ..assembly.pieces import split_mesh
+
+    reply(stage="Splitting", done=0.3)
+    return split_mesh(mesh, Boxes(np.array(boxes)))
+
+
 def _report(model: str | None, device: str) -> None:
     reply(stage="Testing", done=0.5)
     lines: list[str] = []
@@ -98,10 +108,13 @@ def serve(folder: Path, model: str | None, device: str, cure: str) -> None:
         return
     for line in sys.stdin:
         try:
-            if len(given := fetch(folder / REQUEST)) > 1:
-                store([_edit(engine, *given, **json.loads(line))], folder / RESULT)
+            given, request = fetch(folder / REQUEST), json.loads(line)
+            if len(given) > 1:
+                store([_edit(engine, *given, **request)], folder / RESULT)
+            elif "boxes" in request:
+                store([_split(given[0], **request)], folder / RESULT)
             elif given:
-                store(_handle(engine, given[0], **json.loads(line)), folder / RESULT)
+                store(_handle(engine, given[0], **request), folder / RESULT)
             else:
                 _report(model, device)
                 store([], folder / RESULT)

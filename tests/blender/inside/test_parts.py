@@ -1,8 +1,10 @@
 """Generate Parts, its sliders, its program and the mesh that follows."""
 
+import json
 import sys
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 import pytest
@@ -19,6 +21,12 @@ def generate_parts():
 
 def corners():
     return np.concatenate([world_vertices(obj) for obj in parts()])
+
+
+def seen(obj):
+    """A cage is shown as curves."""
+    bpy.context.view_layer.update()
+    return world_vertices(obj) if obj.vrsketch_part.key else shown_vertices(obj)
 
 
 def test_a_sketch_gives_quad_boxes_in_its_place():
@@ -132,7 +140,7 @@ def test_generating_again_replaces_only_parts_that_are_as_they_came():
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda obj: setattr(obj, "name", "Leg"),
+        lambda obj: setattr(obj, "name", "Peg"),
         lambda obj: obj.hide_set(True),
         lambda obj: bpy.data.collections.new("Legs").objects.link(obj),
         lambda obj: obj.__setitem__("wood", "oak"),
@@ -162,13 +170,13 @@ def test_copies_are_independent(linked, with_mesh):
     top, _ = generate_parts()
     top.vrsketch_part.width = 2.5
     originals = [shape, *parts()]
-    before = [shown_vertices(obj) for obj in originals]
+    before = [seen(obj) for obj in originals]
     select(top.parent, *originals[not with_mesh :])
     bpy.ops.object.duplicate(linked=linked)
     bpy.context.object.vrsketch_part.width = 4
-    assert np.ptp(shown_vertices(bpy.context.object)[:, 0]) == pytest.approx(4, abs=0.01)
+    assert np.ptp(seen(bpy.context.object)[:, 0]) == pytest.approx(4, abs=0.01)
     for obj, vertices in zip(originals, before, strict=True):
-        np.testing.assert_array_equal(shown_vertices(obj), vertices)
+        np.testing.assert_array_equal(seen(obj), vertices)
 
 
 def apply_scale(holder):
@@ -195,12 +203,12 @@ def test_a_slider_starts_from_what_is_seen(edit):
     top, _ = generate_parts()
     edit(top.parent)
     objects = [shape, *parts()]
-    before = [shown_vertices(obj) for obj in objects]
+    before = [seen(obj) for obj in objects]
     np.testing.assert_allclose(before[0].max(axis=0), corners().max(axis=0), atol=0.15)
     top.vrsketch_part.width *= 1.01
     assert len(parts()) == len(objects) - 1
     for obj, vertices in zip(objects, before, strict=True):
-        assert 0 < np.abs(shown_vertices(obj) - vertices).max() < 0.05
+        assert 0 < np.abs(seen(obj) - vertices).max() < 0.05
 
 
 def test_a_duplicate_gets_a_text_of_its_own():
@@ -219,3 +227,107 @@ def test_parts_of_format_1_open_whole():
     assert np.ptp(shown_vertices(shape)[:, 0]) == pytest.approx(3, abs=0.1)
     top.vrsketch_part.width = 2
     np.testing.assert_allclose(np.ptp(shown_vertices(shape), axis=0), np.ptp(np.concatenate(TABLE), axis=0), atol=0.1)
+
+
+def table_in_a_cage():
+    pencil()
+    shape = generate()
+    return shape, *generate_parts()
+
+
+def test_parts_have_names_for_people():
+    pencil()
+    generate_parts()
+    assert sorted(obj.name for obj in parts()) == ["Leg", "Leg.001", "Leg.002", "Leg.003", "Top"]
+
+
+def test_turning_a_box_turns_its_part_of_the_mesh():
+    shape, top, _ = table_in_a_cage()
+    before, leg = world_vertices(shape), parts()[-1]
+    matrix = leg.matrix_world.copy()
+    is_leg = (np.linalg.norm(before[:, :2] - matrix.translation[:2], axis=1) < 0.2) & (before[:, 2] < 0.5)
+    leg.rotation_euler.y += 0.4
+    bpy.context.view_layer.update()
+    turn, after = np.array(leg.matrix_world @ matrix.inverted()), seen(shape)
+    np.testing.assert_allclose(after[is_leg], before[is_leg] @ turn[:3, :3].T + turn[:3, 3], atol=0.01)
+    is_far = np.linalg.norm(before[:, :2] - matrix.translation[:2], axis=1) > 0.6
+    assert is_leg.any() and np.abs(after - before)[is_far].max() < 0.01
+    bpy.data.objects.remove(leg)
+    top.vrsketch_part.width *= 1.001
+    np.testing.assert_allclose(seen(shape), after, atol=0.01)
+
+
+def test_moving_most_boxes_moves_those_and_not_the_rest():
+    shape, top, _ = table_in_a_cage()
+    for leg in parts()[1:]:
+        leg.matrix_basis.translation.z -= 0.3
+    for factor in (1, 1.001):
+        heights = seen(shape)[:, 2]
+        assert (heights.min(), heights.max()) == pytest.approx((-0.3, 1), abs=0.06)
+        top.vrsketch_part.width *= factor
+
+
+def test_apply_leaves_a_plain_mesh_as_it_was_seen():
+    shape, top, _ = table_in_a_cage()
+    top.vrsketch_part.width = 3
+    top.parent.location.x, top.rotation_euler.x = 4, 0.1
+    worked = parts()[-1]
+    worked["wood"] = "oak"
+    before = seen(shape)
+    assert bpy.ops.vrsketch.apply_parts() == {"FINISHED"}
+    np.testing.assert_allclose(seen(shape), before, atol=1e-5)
+    assert not (shape.data.shape_keys or shape.parent or parts() or bpy.data.texts or worked.modifiers)
+    assert {obj for obj in bpy.data.objects if obj.type == "MESH"} == {shape, worked}
+
+
+def test_apply_without_a_mesh_keeps_the_boxes():
+    pencil()
+    generate_parts()
+    bpy.ops.vrsketch.apply_parts()
+    assert not parts() and sum(obj.type == "MESH" for obj in bpy.data.objects) == 5
+
+
+def test_cages_are_in_no_export(tmp_path):
+    shape, _, record = table_in_a_cage()
+    bpy.ops.wm.obj_export(filepath=str(tmp_path / "a.obj"))
+    kinds = [line.split()[0] for line in (tmp_path / "a.obj").read_text().splitlines() if line]
+    assert (kinds.count("v"), kinds.count("l")) == (len(shape.data.vertices), 0)
+    bpy.ops.wm.stl_export(filepath=str(tmp_path / "a.stl"))
+    assert (tmp_path / "a.stl").stat().st_size == 84 + 50 * len(shape.data.polygons)
+    bpy.ops.export_scene.gltf(filepath=str(tmp_path / "a.gltf"), export_format="GLTF_SEPARATE")
+    document = json.loads((tmp_path / "a.gltf").read_text())
+    assert len(document["meshes"]) == 1 and "Top" not in [node["name"] for node in document["nodes"]]
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    known = set(bpy.data.meshes)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    assert sum(len(data.vertices) for data in set(bpy.data.meshes) - known) == len(shape.data.vertices)
+    assert all(obj.hide_render for obj in parts())
+    record.follower = None
+    assert not any(obj.modifiers or obj.hide_render for obj in parts())
+
+
+def test_split_gives_closed_named_objects_with_their_look():
+    shape, top, _ = table_in_a_cage()
+    corners = world_vertices(shape)[[loop.vertex_index for loop in shape.data.loops]]
+    shape.data.uv_layers.new(name="Mine").uv.foreach_set("vector", corners[:, :2].ravel())
+    shape.data.materials.clear()
+    for name in ("Steel", "Oak"):
+        shape.data.materials.append(bpy.data.materials.new(name))
+    shape.data.polygons.foreach_set("material_index", (corners[::3, 2] > 0.5).astype(int))
+    top.parent.location.x = 5
+    assert bpy.ops.vrsketch.split_parts() == {"FINISHED"}
+    pieces = bpy.context.selected_objects
+    assert sorted(obj.name.partition(".")[0] for obj in pieces) == ["Leg"] * 4 + ["Top"] and not shape.visible_get()
+    for obj in pieces:
+        mesh, points = bmesh.new(), seen(obj)
+        mesh.from_mesh(obj.data)
+        assert all(edge.is_contiguous for edge in mesh.edges) and mesh.calc_volume(signed=True) > 0
+        is_top = obj.name.startswith("Top")
+        assert np.ptp(points[:, 0]) == pytest.approx(2 if is_top else 0.1, abs=0.1)
+        assert {obj.data.materials[face.material_index].name for face in obj.data.polygons} == {
+            "Oak",
+            ["Steel", "Oak"][is_top],
+        }
+        uvs = np.array([corner.vector for corner in obj.data.uv_layers["Mine"].uv])
+        errors = np.abs(uvs + (5, 0) - points[[loop.vertex_index for loop in obj.data.loops], :2])
+        assert np.quantile(errors, 0.95) < 1e-3

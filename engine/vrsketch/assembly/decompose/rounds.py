@@ -8,7 +8,7 @@ from .box_search import boxes_from
 from .voxels import CELL, Voxels
 
 # In voxels: a narrower section leaves no slivers, and cannot be told from a square.
-LEAST_WIDTH = 10
+LEAST_WIDTH = 7
 # A section is round if it shares this much of its area with the ellipse in its bounds. A square shares 0.79.
 ROUNDNESS = 0.88
 # The box must already cover this share of the section, or it is some other part within it.

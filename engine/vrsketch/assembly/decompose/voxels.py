@@ -12,7 +12,7 @@ from ..boxes import Boxes
 CELL = 0.015
 # In voxels: room for the empty ones around the shape.
 PADDING = 4
-# A voxel within two of the surface scores 1. Deeper ones score little, so that a bulky part does not outweigh thin ones.
+# A voxel within two of the surface scores 1. Deeper ones score little, so that bulk does not outweigh thin parts.
 CORE = 0.02
 # A voxel that a box covers already costs a little, so that boxes overlap only where that helps.
 TAKEN = -0.08
