@@ -1,7 +1,7 @@
 """The choices that users make, shared by Python, the command line and Blender."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from .errors import VRSketchError
@@ -55,6 +55,10 @@ class Options:
             raise VRSketchError(f"symmetry must be x, y or z, not {self.symmetry!r}")
         if self.read not in READINGS:
             raise VRSketchError(f"read must be auto, 3d or views, not {self.read!r}")
+
+    def for_share(self, share: float) -> "Options":
+        """For an object that may use this share of the faces."""
+        return replace(self, faces=self.faces and max(int(self.faces * share), FACE_RANGE[0]))
 
     @property
     def mirror_axis(self) -> int | None:

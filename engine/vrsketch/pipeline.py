@@ -25,10 +25,11 @@ from .reading.objects import Scene, read_scene
 from .reading.twins import mirror_twins
 from .reading.views import IN_3D, as_drawing, find_views
 from .recent import Recent
+from .rules.finish.dress import Palette, dressed
 from .rules.finish.fidelity import followed
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
-from .rules.finish.topology import remeshed
+from .rules.finish.topology import budget_shares, remeshed
 from .rules.repair.bounds import confine
 from .rules.repair.gaps import join_pieces
 from .rules.repair.outlines import mend_sheets
@@ -70,6 +71,39 @@ def make_objects(
     recent: Recent | None = None,
 ) -> tuple[list[MadeObject], list[str]]:
     """The drawing's objects, each made on its own grid, and what to tell the user. `seeds` replace the options'."""
+    made, notes = _bare_objects(model, sketch, options, seeds, progress, rules, recent)
+    return _dressed(made, sketch, options) if rules.tidy and not options.preview else made, notes
+
+
+def _dressed(objects: list[MadeObject], sketch: Sketch, options: Options) -> list[MadeObject]:
+    palette, shifts = Palette.of(sketch), np.zeros((len(sketch), 3))
+    if sketch.spreads is not None and sketch.spreads.any():
+        from .roles.solids import exact_strokes
+
+        for stroke in exact_strokes(sketch, options):
+            shifts[stroke.index] = stroke.shifts[0]
+    # A stroke with a spread stands for its two copies.
+    copies = Sketch.join([sketch.moved(sketch.points + side * shifts[sketch.owners]) for side in (1, -1)])
+    kinds, adds = np.tile(palette.kinds, 2), sketch.labels.get("roles", np.full(len(sketch), "")) != "cut"
+
+    def one(made: MadeObject) -> MadeObject:
+        own = made.strokes[adds[made.strokes]]
+        own = np.concatenate([own, len(sketch) + own[shifts[own].any(axis=1)]])
+        meshes = [dressed(mesh, copies.take(own), kinds[own], palette, options.mirror_axis) for mesh in made.meshes]
+        return replace(made, meshes=meshes)
+
+    return list(map(one, objects))
+
+
+def _bare_objects(
+    model: Model,
+    sketch: Sketch,
+    options: Options,
+    seeds: Sequence[int],
+    progress: Progress,
+    rules: Rules,
+    recent: Recent | None,
+) -> tuple[list[MadeObject], list[str]]:
     if not sketch.checked().is_exact.any() and options.hollow is None:
         made, dots = _modelled(model, sketch, options, seeds, progress, rules, recent)
         return made, [dots_note(sketch, dots)] if len(dots) else []
@@ -103,6 +137,7 @@ def _modelled(
     drawings = [sketch.take(strokes) for strokes in scene.objects]
     twins = {} if options.mirror_axis is None else mirror_twins(drawings, options.mirror_axis)
 
+    shares = budget_shares(drawings, {index: twin.index for index, twin in twins.items()})
     made: list[MadeObject] = []
     left_out = [scene.dots]
     for index, (strokes, drawing) in enumerate(zip(scene.objects, drawings, strict=True)):
@@ -111,6 +146,7 @@ def _modelled(
             meshes = [mesh.image(twin.axis, twin.plane) for mesh in made[twin.index].meshes]
         else:
             own = replace(options, symmetry=None) if twin else options
+            own = own.for_share(shares[index])
             make = partial(_shapes, model, drawing, own, seeds, _share(progress, index, len(drawings)), rules)
             settings = weakref.ref(model), own, tuple(seeds), rules
             meshes, dots = recent.get(drawing, settings, make) if recent and len(drawings) > 1 else make()

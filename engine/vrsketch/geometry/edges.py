@@ -13,11 +13,12 @@ SHARP_ANGLE = np.radians(50)
 
 @dataclass(frozen=True, eq=False)
 class EdgedMesh(Mesh):
-    """`edges` is (k, 2), and `sharp` has a flag for each. `face_edges` has the edge that leaves each corner."""
+    """`edges` is (k, 2), and `sharp` and `seams` have a flag for each. `face_edges` has the edge after each corner."""
 
     edges: Array
     face_edges: Array
     sharp: Array
+    seams: Array
 
 
 def with_edges(mesh: Mesh) -> EdgedMesh:
@@ -35,8 +36,12 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
     normals = (normals / np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-300)[:, None]).astype(np.float32)
     cosines = np.einsum("ij,ij->i", *(normals.take(side // len(corners), axis=0) for side in (first, last)))
     edges = np.stack([start[first], end[first]], axis=1, dtype=np.int32)
+    seams = np.zeros(len(edges), bool)
+    if mesh.uvs is not None:
+        here, there = (uvs.reshape(-1, 2) for uvs in (mesh.uvs, np.roll(mesh.uvs, -1, axis=1)))
+        seams = ((here[first] != there[last]) | (there[first] != here[last])).any(axis=1)
     given = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
-    return EdgedMesh(**given, edges=edges, face_edges=face_edges, sharp=cosines < np.cos(SHARP_ANGLE))
+    return EdgedMesh(**given, edges=edges, face_edges=face_edges, sharp=cosines < np.cos(SHARP_ANGLE), seams=seams)
 
 
 def smooth_fans(mesh: EdgedMesh) -> Array:

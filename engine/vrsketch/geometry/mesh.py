@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from ..errors import VRSketchError
 from .arrays import Array, mirrored, unit
+from .atlas import packed
 
 MAX_FACES = 20_000_000
 
@@ -58,11 +60,14 @@ class Mesh:
             return meshes[0]
         firsts = np.cumsum([0, *(len(mesh.vertices) for mesh in meshes[:-1])]).tolist()
         vertices = np.concatenate([mesh.vertices for mesh in meshes])
+        polygons = [m.polygons + first for m, first in zip(meshes, firsts, strict=True)]
+        if all(mesh.quads is None for mesh in meshes):
+            return cls(vertices, np.concatenate(polygons), **_joined_looks(meshes))
+        faces = [m.faces + first for m, first in zip(meshes, firsts, strict=True)]
         if any(mesh.quads is None for mesh in meshes):
-            return cls(vertices, np.concatenate([m.faces + first for m, first in zip(meshes, firsts, strict=True)]))
-        halves = [m.faces.reshape(2, -1, 3) + first for m, first in zip(meshes, firsts, strict=True)]
-        quads = np.concatenate([m.polygons + first for m, first in zip(meshes, firsts, strict=True)])
-        return cls(vertices, np.concatenate(halves, axis=1).reshape(-1, 3), quads=quads)
+            return cls(vertices, np.concatenate(faces))
+        halves = np.concatenate([own.reshape(2, -1, 3) for own in faces], axis=1)
+        return cls(vertices, halves.reshape(-1, 3), quads=np.concatenate(polygons), **_joined_looks(meshes))
 
     def image(self, axis: int, plane: float) -> Mesh:
         """The mesh mirrored across an axis, with its faces still outward."""
@@ -101,3 +106,19 @@ class Mesh:
         sums = np.stack([np.bincount(corners, axis.repeat(3), len(vertices)) for axis in np.cross(b - a, c - a).T], 1)
         lengths = np.sqrt(np.einsum("ij,ij->i", sums, sums)).clip(1e-20)
         return sums / lengths[:, None], lengths / 6
+
+
+def _joined_looks(meshes: Sequence[Mesh]) -> dict[str, Any]:
+    """What all the meshes have besides their shape. They must share their names, as the objects of one drawing do."""
+    looks = {name: getattr(meshes[0], name) for name in ("material_names", "material_colors", "layer_names")}
+    if not all(np.array_equal(getattr(mesh, name), names) for mesh in meshes for name, names in looks.items()):
+        return {}
+    for name in ("colors", "materials", "layers"):
+        values = [getattr(mesh, name) for mesh in meshes]
+        looks[name] = None if any(own is None for own in values) else np.concatenate(values)
+    if len(maps := [mesh.uvs for mesh in meshes if mesh.uvs is not None]) == len(meshes):
+        sides = np.array([np.linalg.norm(np.ptp(mesh.vertices, axis=0)) for mesh in meshes])
+        corners, scale = packed(np.c_[sides, sides])
+        placed = [uvs * side * scale + corner for uvs, side, corner in zip(maps, sides, corners, strict=True)]
+        looks["uvs"] = np.concatenate(placed, dtype=np.float32)
+    return looks

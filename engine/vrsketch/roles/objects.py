@@ -11,7 +11,7 @@ from ..geometry.frame import Frame
 from ..geometry.mesh import Mesh
 from ..geometry.sketch import Sketch
 from ..options import Options
-from ..rules.finish.topology import remeshed
+from ..rules.finish.topology import budget_shares, remeshed
 from .combine import Group, combined, grouped
 from .solids import Solid, girth, solids_of
 
@@ -32,14 +32,17 @@ def with_roles(shaped: list[Made], sketch: Sketch, options: Options, seeds: int)
     groups = grouped([solids[0] for solids in choices] + exact, sketch, options)
     variations = {id(solids[0]): solids for solids in choices}
 
-    def meshes(group: Group) -> list[Mesh]:
+    shares = budget_shares([sketch.take(group.strokes) for group in groups], {})
+
+    def meshes(group: Group, options: Options) -> list[Mesh]:
         if not any(id(solid) in variations for solid in group.solids):
             return [_finished(group, options)] * seeds
         each = ([variations[id(s)][seed] if id(s) in variations else s for s in group.solids] for seed in range(seeds))
         return [_finished(replace(group, solids=solids), options) for solids in each]
 
+    made = [(g.strokes, meshes(g, options.for_share(share))) for g, share in zip(groups, shares, strict=True)]
     idle = np.setdiff1d(np.flatnonzero(sketch.is_exact), np.concatenate([group.strokes for group in groups]))
-    return [(group.strokes, meshes(group)) for group in groups], [_idle_note(sketch, idle)] if len(idle) else []
+    return made, [_idle_note(sketch, idle)] if len(idle) else []
 
 
 def _finished(group: Group, options: Options) -> Mesh:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ....geometry.arrays import Array
-from ..columns import dot, length
+from ..columns import dot, length, normalised
 from .scan import Scan
 from .surfaces import FREE, Surfaces
 
@@ -14,8 +14,12 @@ HOLLOW = 0.002
 LEAST_AREA = 0.05
 # The mean normal of a whole ball is 0 long, and of a dome 0.5.
 OPENNESS = 0.6
+# The least mean square of the normals along any direction. On a ball it is a third.
+LEAST_VARIETY = 0.2
 # How far a ball may stray, as a share of its radius. An egg strays by 8%.
 RADIUS_SHARE = 0.035
+# The mean cosine between its normals and the ball's. A flat frame is near to a huge ball too.
+FACING = 0.97
 
 
 def balls(scan: Scan, among: Array, leeway: float) -> Surfaces:
@@ -32,8 +36,15 @@ def balls(scan: Scan, among: Array, leeway: float) -> Surfaces:
         radius = length(offsets) @ weights
         scatter = np.sqrt((length(offsets) - radius) ** 2 @ weights)
         # A low ring is as near to a ball as to a cylinder, so the normals must vary every way.
-        is_whole = length(normals @ weights) < OPENNESS and np.linalg.eigvalsh((normals * weights) @ normals.T)[0] > 0.2
-        if is_whole and dot(offsets, normals) @ weights > 0 and scatter < min(leeway, 1) * RADIUS_SHARE * radius:
+        is_whole = (
+            length(normals @ weights) < OPENNESS
+            and np.linalg.eigvalsh((normals * weights) @ normals.T)[0] > LEAST_VARIETY
+        )
+        if (
+            is_whole
+            and dot(normalised(offsets), normals) @ weights > FACING
+            and scatter < min(leeway, 1) * RADIUS_SHARE * radius
+        ):
             quadric = np.array([1, 1, 1, 0, 0, 0, *-centre, centre @ centre - radius**2])
             found += Surfaces(quadric[:, None], np.array([scatter]), np.where(regions == region, 0, FREE))
     return found

@@ -27,7 +27,7 @@ def without_ripples(skin: Skin, web: Web) -> Skin:
     points = _relaxed(web, skin.points, IN_AND_OUT)
     # Round parts shrink as they relax, so the broad part of that move is given back.
     move = _relaxed(web, points, [STRENGTH * on_faces] * PASSES) - points
-    return skin.moved((points + move - web.blurred(move, PASSES)).astype(np.float64))
+    return skin.moved((points + move - web.blurred(move, 2 * PASSES)).astype(np.float64))
 
 
 def without_bumps(scan: Scan, strength: Array) -> Array:

@@ -19,7 +19,10 @@ from .surfaces import FREE, Surfaces, heights
 SHOULDERS = (2, 0.8)
 # What is nearer than this to a broad face may be its rounded edge, but is no face of its own.
 BEVELS = (3, 0.58)
+# The rim of a board is within this many rings of its faces.
 RIM_RINGS = 4
+# The leeway that small surfaces get however steady the hand.
+SMALL_LEEWAY = 1.1
 # The share of a narrow face's border that must be creases.
 CREASES = 0.55
 # A narrow face could be a strip of a rod, unless this share of its border is with a surer surface, or of it is level.
@@ -47,13 +50,15 @@ def meant_surfaces(scan: Scan, floor: Surfaces, leeway: float) -> tuple[Scan, Su
     broad = broad_planes(scan, leeway)
     flat = regular_planes(broad, leeway)
     left = grown(scan, flat, *SHOULDERS).free & floor.free
-    parts = round_parts(scan, left, leeway)
-    scan, rounds = straightened(scan, parts), regular_rounds(parts, scan.web.count, leeway)
-    rounds += balls(scan, left & rounds.free, leeway)
+    # On rods and rims the grid's own error outweighs that of a steady hand.
+    small = float(np.clip(2 * leeway, 0, max(leeway, SMALL_LEEWAY)))
+    parts = round_parts(scan, left, small)
+    scan, rounds = straightened(scan, parts), regular_rounds(parts, scan.web.count, small)
+    rounds += balls(scan, left & rounds.free, small)
     left &= grown(scan, flat, *BEVELS).free & grown(scan, rounds, *SHOULDERS).free
-    found = broad + narrow_planes(scan, left, leeway)
+    found = broad + narrow_planes(scan, left, small)
     # A board's rim may run on into the side of a bent leg, so it is also tried alone.
-    found += narrow_planes(scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), leeway)
+    found += narrow_planes(scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), small)
     surfaces = regular_planes(found, leeway) + rounds + floor
 
     others = (0, len(rounds) + len(floor))
