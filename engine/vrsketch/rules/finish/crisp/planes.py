@@ -14,6 +14,8 @@ AXES = np.hstack([np.eye(3), -np.eye(3)])
 # Cosines to a face's normal: of all that faces roughly its way, and of its level part.
 FACING = np.cos(np.radians(30))
 LEVEL = np.cos(np.radians(12))
+# A thin board's rim may be only two rows of vertices, which face up and down by a third of a right angle.
+NARROW_FACING = np.cos(np.radians(36))
 # Normals are counted in bins this wide, to find the directions of slanting faces.
 BIN = 0.1
 MOST_SLANTS = 24
@@ -98,13 +100,13 @@ def broad_planes(scan: Scan, leeway: float) -> Planes:
     regions = scan.web.regions(np.where(level & (shares > LEVEL_SHARE)[sides], sides, -1))
     planes = Planes.fitted(scan, regions, BROAD_AREA)
     edged, border = scan.borders(planes.of_vertex)
-    is_broad = np.bincount(planes.of_vertex + 1)[1:] > BROAD_ROWS / 4 * border
+    is_broad = planes.areas > BROAD_ROWS / 4 * border * scan.areas.mean()
     return planes.only(is_broad & planes.are_straight(np.sqrt(planes.areas), leeway * np.interp(edged, *EDGED)))
 
 
 def narrow_planes(scan: Scan, among: Array, leeway: float) -> Planes:
     """What may be the rim of a board or the side of a bar. The grid rounds those all the way across."""
-    planes = Planes.fitted(scan, _regions_facing(scan, AXES, FACING, among), NARROW_AREA)
+    planes = Planes.fitted(scan, _regions_facing(scan, AXES, NARROW_FACING, among), NARROW_AREA)
     lengths = np.sqrt(12 * np.trace(planes.spread, axis1=1, axis2=2))
     return planes.only(planes.are_straight(lengths / 2, 1.3 * leeway))
 

@@ -105,10 +105,11 @@ def _believed(scan: Scan, surfaces: Surfaces, needed: Array, is_doubtful: Array)
 
 
 def _blend_in(scan: Scan, surfaces: Surfaces) -> Array:
-    """False for the surfaces that would stand out of a curve as facets."""
+    """False for the planes that would stand out of a curve as facets."""
     vertex, own, other, _, _ = _borders(scan, surfaces)
     height = heights(surfaces.quadrics[:, own], scan.points[:, vertex])[0]
-    is_torn = (other == FREE) & (np.abs(height) > TEAR) & (surfaces.scatter[own] > 0)
+    is_fitted_plane = (surfaces.scatter > 0) & ~surfaces.quadrics[:6].any(axis=0)
+    is_torn = (other == FREE) & (np.abs(height) > TEAR) & is_fitted_plane[own]
     return np.asarray(np.bincount(own, is_torn - TORN_SHARE, len(surfaces)) <= 0)
 
 
