@@ -123,8 +123,8 @@ class VRSKETCH_Layer(bpy.types.PropertyGroup):
         **_of_active_layer("thickness"),
     )
     spread: FloatProperty(
-        name="Pair",
-        description="Make two of each, this far apart on either side of the drawing, as for legs and wheels",
+        name="Spread",
+        description="Make a pair of each, this far apart on either side of the drawing, as for legs and wheels",
         subtype="DISTANCE",
         min=0,
         step=1,

@@ -22,8 +22,9 @@ def run_script(light_zip):
 
 
 @pytest.mark.window
-def test_with_the_mouse(run_script, tmp_path):
-    run_script("with_mouse", tmp_path, "--enable-event-simulate")
+@pytest.mark.parametrize("script", ["tutorial", "views_and_depth", "with_mouse"])
+def test_with_the_mouse(script, run_script, tmp_path):
+    run_script(script, tmp_path, "--enable-event-simulate")
 
 
 @pytest.mark.vr

@@ -18,8 +18,8 @@ from .overlay import square
 WHEEL_STEP = 0.02
 # Blender's own colors for X, Y and Z.
 AXIS_COLORS = ((1, 0.2, 0.32), (0.55, 0.86, 0), (0.16, 0.56, 1))
-# Where an arrow stands in the plane's square: near its edge, where it takes no click that was meant to draw.
-MARGIN = -0.95
+# Where the arrows stand on the plane's square: at its rim, where they take no click that was meant to draw.
+CORNER = Vector((-1.05, -0.95, 0))
 
 
 def _can_move(context: Context) -> bool:
@@ -46,7 +46,7 @@ class VRSKETCH_GGT_plane(GizmoGroup):
 
     @classmethod
     def poll(cls, context: Context) -> bool:
-        return _can_move(context)
+        return _can_move(context) and untyped(context.space_data).overlay.show_overlays
 
     def setup(self, context: Context) -> None:
         for axis, color in enumerate(AXIS_COLORS):
@@ -60,7 +60,7 @@ class VRSKETCH_GGT_plane(GizmoGroup):
         normal, place = plane_axis(context, sketch, view), square(context, sketch, view)
         for axis, arrow in enumerate(self.gizmos):
             arrow.hide = normal is None or (axis == normal) == bool(view_name(sketch, view))
-            direction, at = axis_of(sketch, axis), place @ Vector((MARGIN, MARGIN, 0))
+            direction, at = axis_of(sketch, axis), place @ CORNER
             # The arrow adds its own offset along the axis.
             at -= direction * (at - sketch.matrix_world.translation).dot(direction)
             arrow.matrix_basis = Matrix.LocRotScale(at, direction.to_track_quat("Z", "Y"), None)

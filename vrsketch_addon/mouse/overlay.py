@@ -10,7 +10,6 @@ from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 from mathutils import Matrix, Vector
 
-from ..roles import ROLES
 from ..scene.pencil import drawn_sketch
 from ..scene.plane import VIEWS, axis_of, facing, frame_of, has_plane, plane_axis, plane_normal
 from ..stubs import untyped
@@ -22,7 +21,9 @@ FILL = (0.45, 0.65, 1, 0.02)
 EDGE = (0.45, 0.65, 1, 0.6)
 CENTRE_LINE = (1, 1, 1, 0.3)
 GUIDE = (0.3, 0.95, 0.95, 0.5)
-LABEL_POINTS = 12
+LABEL = (1, 0.85, 0.6, 1)
+# In points, as the sidebar's text.
+LABEL_SIZE = 12
 # The cosine below which a view is too nearly edge-on for its label to point at anything.
 LABELLED = 0.2
 
@@ -88,9 +89,9 @@ def _draw_labels() -> None:
     context = bpy.context
     if not ((sketch := _shown_sketch(context)) and state.outlook.sketch == sketch.session_uid):
         return
-    size = LABEL_POINTS * context.preferences.system.ui_scale
+    size = LABEL_SIZE * context.preferences.system.ui_scale
     blf.size(0, size)
-    blf.color(0, *ROLES["shape"].color, 1)
+    blf.color(0, *LABEL)
     for axis, point in state.outlook.views.items():
         at = location_3d_to_region_2d(context.region, context.region_data, point)
         if at and abs(facing(context.region_data)[axis]) > LABELLED:

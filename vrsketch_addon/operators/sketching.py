@@ -211,10 +211,10 @@ class VRSKETCH_OT_add_reference_image(Operator, ImportHelper):
         try:
             image = bpy.data.images.load(str(path), check_existing=True)
         except RuntimeError as error:
-            raise VRSketchError(f"{path.name} cannot be opened") from error
+            raise VRSketchError(f"The file {path.name} cannot be opened") from error
         if not any(image.size):
             bpy.data.images.remove(image)
-            raise VRSketchError(f"{path.name} is not a picture that Blender can read")
+            raise VRSketchError(f"The file {path.name} is not a picture that Blender can read")
         view = space.region_3d if isinstance(space, SpaceView3D) else None
         name = list(VIEWS)[nearest_axis(sketch, view)] if sketch and view else "FRONT"
         obj = bpy.data.objects.new(f"{name.title()} Reference", None)

@@ -67,7 +67,7 @@ def add_sketch(context: Context, name: str, sketch: Sketch, as_curves: bool = Fa
     leave_sketch(context.scene)
     low, high = sketch.points.min(axis=0), sketch.points.max(axis=0)
     obj = bpy.data.objects.new(name, bpy.data.curves.new(name, "CURVE")) if as_curves else new_pencil(context, name)
-    pivots = [] if sketch.pivots is None else sketch.pivots[sketch.is_exact]
+    pivots = np.zeros((0, 3)) if sketch.pivots is None else sketch.pivots[sketch.is_exact]
     obj.matrix_world.translation = pivots[0] if len(pivots) else (*(low + high)[:2] / 2, low[2])
     if not as_curves:
         _add_layers(context, obj, sketch, PEN * (high - low).max())

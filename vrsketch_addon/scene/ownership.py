@@ -57,7 +57,7 @@ def fingerprint(data: Mesh, moving: bool = False) -> str:
         form = _ATTRIBUTE_TYPES.get(found.data_type)
         values = read(untyped(found).data, *form) if form else np.ones(1)
         if not name.startswith(_OPTIONAL_ATTRIBUTES) or values.any():
-            checksum = zlib.crc32(values.tobytes(), zlib.crc32(name.encode(), checksum))
+            checksum = zlib.crc32(values.data, zlib.crc32(name.encode(), checksum))
     return f"{checksum:08x}"
 
 

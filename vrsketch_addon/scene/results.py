@@ -34,8 +34,10 @@ class Shape:
 
 def shapes_of(target: Target, job: Job, preview: bool) -> list[Shape]:
     strokes = (np.array(own, dtype=np.int64) for own in job.strokes)
+    # The model's drafts are too coarse for their edges to mean anything.
+    is_sharp = not preview or bool(target.sketch.is_exact.any())
     return [
-        Shape(MeshBuilder(mesh, sharp_edges=not preview), digest(target.sketch.take(own)), target.marks.take(own))
+        Shape(MeshBuilder(mesh, is_sharp), digest(target.sketch.take(own)), target.marks.take(own))
         for mesh, own in zip(job.result, strokes, strict=True)
     ]
 

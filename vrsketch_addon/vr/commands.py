@@ -6,12 +6,13 @@ from bpy.types import Context
 from .. import live, status
 from ..edit_records import edit_mode, is_locked_at_hand, set_edit_mode
 from ..properties import record_of
+from ..roles import ROLES
 from ..scene.edits import edited_mesh
 from ..scene.pencil import mirror_of, next_sketch, toggle_mirror
 from ..scene.results import results_from
 from ..stubs import operators
 from . import actions, palette
-from .pen import current_sketch, erase_nearest, extend_stroke, finish_stroke
+from .pen import THICKER, choose_role, current_sketch, erase_nearest, extend_stroke, finish_stroke, scale_thickness
 from .state import HANDS, state
 
 # Lower than where a press counts, so that a trembling finger does not break the stroke.
@@ -80,6 +81,12 @@ def _run_command(context: Context, name: str) -> None:
             _generate(context, int(name == "Next"))
         elif name in palette.EDITS:
             _choose_edit(context, name)
+        elif name in ROLES:
+            choose_role(context, sketch, name)
+            bpy.ops.ed.undo_push(message="Start Layer")
+        elif name in ("Thicker", "Thinner"):
+            scale_thickness(context, sketch, THICKER if name == "Thicker" else 1 / THICKER)
+            bpy.ops.ed.undo_push(message=name)
         elif name == "Erase":
             state.erasing = not state.erasing
         elif name == "Live":

@@ -6,11 +6,22 @@ from mathutils import Matrix
 
 from .state import state
 
-# In metres, in the palette's own plane.
-WIDTH, HEIGHT, DEPTH = 0.062, 0.036, 0.03
+# A button's size in metres.
+WIDTH = 0.062
+HEIGHT = 0.036
+# In metres: a tip this near to the palette's plane touches it.
+DEPTH = 0.03
 EDITS = ("Add", "Cut", "Reshape")
 ROWS = (("Undo", "Erase", "Recenter"), ("Mirror", "Live", "Save Pair"), ("Generate", "Next", "Keep"), EDITS)
-CENTRES = {name: ((x - 1) * WIDTH, y * HEIGHT) for y, row in enumerate(ROWS) for x, name in enumerate(row)}
+# A block beside those, for the next strokes. Names in lower case are roles.
+PEN_ROWS = (("Thinner", "Thicker"), ("revolve", "cut"), ("inflate", "extrude"), ("shape", "tube"))
+# In buttons from the hand: where each block's first column is.
+CENTRES = {
+    name: ((first + x) * WIDTH, y * HEIGHT)
+    for first, rows in ((-2.1, ROWS), (1.1, PEN_ROWS))
+    for y, row in enumerate(rows)
+    for x, name in enumerate(row)
+}
 FROM_HAND = Matrix.Translation((0, 0.06, -0.02)) @ Matrix.Rotation(math.radians(-30), 4, "X")
 
 

@@ -8,18 +8,28 @@ from mathutils import Vector
 
 from vrsketch import Sketch
 
+from ..roles import active_role, start_layer
 from ..scene.buffers import attribute, transform, write_attribute
 from ..scene.drawing import add_strokes, select_only
 from ..scene.edits import edited_mesh
 from ..scene.pencil import begin_sketch, mirror_of, snap_point
 from ..scene.strokes import layer_matrix, read_curves
-from ..stubs import pencil_of
+from ..stubs import pencil_of, untyped
 from .state import state
 
-# In real metres and seconds.
-POINT_SPACING, RADIUS, SMOOTHED_STEP, ERASER_REACH = 0.002, 0.0015, 0.015, 0.03
-# No hand is this fast, but a controller that loses tracking is.
-JUMP, JUMP_SPEED = 0.25, 10
+# Lengths here are real metres. A hand that is held still trembles by less than this.
+POINT_SPACING = 0.002
+# Shorter steps between points carry tremor. Between longer ones, a turn is meant.
+SMOOTHED_STEP = 0.015
+# About as well as a hand finds a line in the air.
+ERASER_REACH = 0.03
+# No hand moves this far between two frames, or this many metres a second, but a controller that loses tracking does.
+JUMP = 0.25
+JUMP_SPEED = 10
+# What a thickness starts from: about a finger's.
+FIRST_THICKNESS = 0.015
+# Thicker and Thinner multiply and divide by this.
+THICKER = 1.5
 
 
 def current_sketch(context: Context) -> Object:
@@ -34,6 +44,33 @@ def current_sketch(context: Context) -> Object:
         for mesh in kept:
             mesh.select_set(True)
     return obj
+
+
+def pen_radius(obj: Object) -> float:
+    """In the world's units. A tube's stroke is as thick as the tube."""
+    thickness = untyped(obj).vrsketch_layer.thickness if active_role(obj) == "tube" else 0
+    return thickness * obj.matrix_world.median_scale / 2 or state.pen * state.metre
+
+
+def choose_role(context: Context, obj: Object, role: str) -> None:
+    start_layer(context, obj, role)
+    untyped(obj).vrsketch_layer.thickness = _first_thickness(obj) if role == "tube" else 0
+
+
+def scale_thickness(context: Context, obj: Object, factor: float) -> None:
+    """For lines and tubes, that of the next ones. For other roles, that of the layer."""
+    role, layer = active_role(obj), untyped(obj).vrsketch_layer
+    if role in (None, "shape", "revolve"):
+        state.pen *= factor
+        return
+    thickness = (layer.thickness or _first_thickness(obj)) * factor
+    if role == "tube":
+        start_layer(context, obj, role)
+    layer.thickness = thickness
+
+
+def _first_thickness(obj: Object) -> float:
+    return FIRST_THICKNESS * state.metre / obj.matrix_world.median_scale
 
 
 def extend_stroke(context: Context, at: Vector) -> None:
@@ -53,11 +90,10 @@ def finish_stroke(context: Context) -> bool:
     if len(points) < 2:
         return False
     steps = np.linalg.norm(np.diff(points, axis=0), axis=1)
-    # Only close points carry tremor. Between far ones, a turn is meant.
     close = np.flatnonzero(np.maximum(steps[:-1], steps[1:]) < SMOOTHED_STEP * state.metre) + 1
     points[close] = (points[close - 1] + 2 * points[close] + points[close + 1]) / 4
     obj = current_sketch(context)
-    drawing = add_strokes(context, obj, Sketch(points, np.array([len(points)]), times), RADIUS * state.metre)
+    drawing = add_strokes(context, obj, Sketch(points, np.array([len(points)]), times), pen_radius(obj))
     began = attribute(drawing, "init_time", np.zeros(len(drawing.strokes), dtype=np.float32))
     began[-1] = times[0]
     write_attribute(drawing, "init_time", "FLOAT", "CURVE", began)
@@ -65,21 +101,21 @@ def finish_stroke(context: Context) -> bool:
 
 
 def erase_nearest(context: Context, at: Vector) -> bool:
-    obj = current_sketch(context)
-    layer = pencil_of(obj).layers.active
-    frame = layer and layer.current_frame()
-    if not (frame and len(frame.drawing.strokes)):
-        return False
-    sketch = read_curves(frame.drawing, frame.drawing.curve_offsets)[0]
-    reach = ERASER_REACH * state.metre
-    sketch = sketch.moved(transform(sketch.points, layer_matrix(obj.matrix_world, layer))).resample(reach / 4)
-    spots = [at]
+    obj, reach, spots = current_sketch(context), ERASER_REACH * state.metre, [at]
     if mirror_of(obj):
         local = obj.matrix_world.inverted_safe() @ at
         spots.append(obj.matrix_world @ Vector((-local.x, local.y, local.z)))
-    distance = np.linalg.norm(sketch.points - np.array(spots)[:, None], axis=2).min(axis=0)
-    if distance.min() > reach:
+    found = []
+    for layer in pencil_of(obj).layers:
+        frame = layer.current_frame()
+        if frame and len(frame.drawing.strokes) and not (layer.hide or layer.lock):
+            sketch = read_curves(frame.drawing, frame.drawing.curve_offsets)[0]
+            sketch = sketch.moved(transform(sketch.points, layer_matrix(obj.matrix_world, layer))).resample(reach / 4)
+            distances = np.linalg.norm(sketch.points - np.array(spots)[:, None], axis=2).min(axis=0)
+            found.append((distances.min(), frame.drawing, int(sketch.owners[distances.argmin()])))
+    distance, drawing, stroke = min(found, key=lambda each: each[0], default=(np.inf, None, 0))
+    if distance > reach:
         return False
-    frame.drawing.remove_strokes(indices=[int(sketch.owners[distance.argmin()])])
-    obj.data.update_tag()
+    drawing.remove_strokes(indices=[stroke])
+    pencil_of(obj).update_tag()
     return True

@@ -9,14 +9,18 @@ from bpy.types import Context, Event, Operator
 from mathutils import Matrix, Quaternion, Vector
 
 from .. import backend, live, status
+from ..roles import active_role
 from ..scene.pencil import active_pencil, begin_sketch, mirror_of
 from ..status import redraw
 from ..stubs import pencil_of, untyped
 from . import actions
 from .state import State, state
 
-# A sketch of SKETCH_SIZE units looks this many metres across, and its middle is this far from the eyes.
-SKETCH_SIZE, APPARENT_SIZE, FROM_EYES = 2.0, 0.5, Vector((0, 0.5, -0.25))
+# In scene units: an empty sketch is taken to be as large as Blender's own primitives.
+SKETCH_SIZE = 2.0
+# In real metres: the sketch looks this large, and its middle is this far from the eyes, so all of it is within reach.
+APPARENT_SIZE = 0.5
+FROM_EYES = Vector((0, 0.5, -0.25))
 NO_RUNTIME = (
     "No OpenXR runtime with a headset was found. Install SteamVR, Meta Quest Link or Monado, "
     "make it the active OpenXR runtime, and connect the headset"
@@ -132,13 +136,16 @@ _ACTIVE: list[VRSKETCH_OT_vr_session] = []
 
 def tick(context: Context) -> None:
     from .commands import follow_controllers, lit_edit
+    from .pen import pen_radius
 
     read_poses(context)
     follow_controllers(context)
     if not state.stroke:
         live.tick(context)
+    if sketch := active_pencil(context):
+        state.role, state.radius = active_role(sketch) or "shape", pen_radius(sketch)
     switches = {"Erase": state.erasing, "Live": live.state.on, "Mirror": mirror_of(active_pencil(context))}
-    state.lit = {name for name, on in switches.items() if on} | {lit_edit(context) or ""}
+    state.lit = {name for name, on in switches.items() if on} | {lit_edit(context) or "", state.role}
     job = status.current_job()
     state.status = job.stage if job else status.last_error or live.state.message or f"Engine: {backend.state()}"
 

@@ -20,6 +20,11 @@ class State:
     commands: list[str] = field(default_factory=list)
     undone_on_desktop: bool = False
     erasing: bool = False
+    # The radius of lines in real metres: as a felt pen's at first.
+    pen: float = 0.0015
+    # What the next stroke means, and its radius in the world.
+    role: str = "shape"
+    radius: float = 0.0
     lit: set[str] = field(default_factory=set)
     status: str = ""
     message: str = ""

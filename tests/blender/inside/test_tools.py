@@ -88,3 +88,15 @@ def test_strokes_snap_to_the_reference_and_pairs_are_never_overwritten(tmp_path)
     assert sorted(path.name.partition(".")[2] for path in tmp_path.iterdir()) == ["1.json", "2.json", "off"]
     bpy.context.scene.vrsketch_reference = None
     assert_same_strokes(seen_strokes(), TABLE[:1])
+
+
+def test_a_reference_image_lies_behind_the_drawing(tmp_path):
+    bpy.data.images.new("Picture", 4, 4).save(filepath=str(tmp_path / "picture.png"))
+    (tmp_path / "broken.png").write_text("no picture")
+    bpy.ops.vrsketch.new_sketch()
+    with pytest.raises(RuntimeError, match=r"broken\.png is not"):
+        bpy.ops.vrsketch.add_reference_image(filepath=str(tmp_path / "broken.png"))
+    bpy.ops.vrsketch.add_reference_image(filepath=str(tmp_path / "picture.png"))
+    image = bpy.data.objects["Front Reference"]
+    assert image.empty_image_depth == "BACK" and image.matrix_world.col[2].y == pytest.approx(-1)
+    assert len(bpy.data.objects) == len(bpy.data.images) == 2 and bpy.context.mode == "PAINT_GREASE_PENCIL"

@@ -33,7 +33,7 @@ def palette_buttons(player):
     yield from player.press("Next")
     assert len(results()) == 1 and not np.array_equal(world_vertices(results()[0]), first)
     yield from player.press("Mirror")
-    assert len(seen_strokes()) == 10
+    assert len(seen_strokes()) == 9, "the top is its own image"
     yield from player.press("Undo")
     assert len(seen_strokes()) == 5
 
@@ -61,6 +61,21 @@ def palette_buttons(player):
     yield from player.draw(LOWERED_TABLE[1])
     yield from player.press("Generate")
     assert len(seen_strokes()) == 1 and len(results()) == 2
+
+
+def roles(player):
+    yield from player.press("tube")
+    yield from player.press("Thicker")
+    yield from player.draw([(0, 0, 0), (0, 0, 0.5)])
+    (target,) = module("scene.targets").find_targets(bpy.context)
+    sketch, metre = target.sketch, module("vr.state").state.metre
+    assert sketch.roles[-1] == "tube" and "tube" in module("vr.state").state.lit
+    np.testing.assert_allclose([sketch.thicknesses[-1], 2 * sketch.radii[-1]], 0.0225 * metre, rtol=1e-3)
+    yield from player.press("shape")
+    yield from player.press("Erase")
+    yield from player.draw([(0, 0, 0.25)])
+    yield from player.press("Erase")
+    assert len(seen_strokes()) == 1
 
 
 def navigation(player):
@@ -147,7 +162,7 @@ def steps():
     rig.install()
     player = Player()
     yield from player.start()
-    for step in (draw_and_generate, palette_buttons, navigation, snapping, interruptions):
+    for step in (draw_and_generate, palette_buttons, roles, navigation, snapping, interruptions):
         print(time.strftime("%X"), step.__name__)
         yield from step(player)
     rig.run(after_opening_a_file())

@@ -47,10 +47,12 @@ def steps():
         yield from player.draw(stroke)
     yield from player.click("main")
     yield from generating_ticks(player)
+    yield from player.press("tube")
     yield from player.draw([(0.3, 0.4, 0.55), (0.35, 0.3, 0.8), (0.5, 0.1, 0.9), (0.65, 0, 0.75)], release=False)
     yield from player.frames()
     rig.screenshot("out/vr.png")
 
+    bpy.context.object.vrsketch_layer.role = "SHAPE"
     draw(drawing_of(bpy.context.object), np.cumsum(np.random.default_rng(0).normal(0, 0.02, (500, 50, 3)), axis=1))
     state, session = module("vr.state").state, module("vr.session")
     state.stroke, state.times = state.stroke * 50, state.times * 50

@@ -2,13 +2,12 @@
 
 import signal
 import time
-from itertools import pairwise
 from pathlib import Path
 
 import bpy
 import numpy as np
 import rig
-from bpy_extras.view3d_utils import location_3d_to_region_2d
+from hand import draw, key, settle
 from mathutils import Euler
 from scenes import TABLE, assert_solid_on, is_busy, module, results, seen_strokes, wire, world_vertices
 
@@ -16,37 +15,10 @@ SEAT = [(0, -0.5, 0), (0.5, -0.5, 0), (0.5, 0.5, 0), (0, 0.5, 0)]
 BACK = [(0, 0.5, 1.1), (0.48, 0.5, 1.1), (0.48, 0.5, 0.55), (0, 0.5, 0.55)]
 
 
-def event(kind, value="PRESS", at=None, **keys):
-    region = rig.view3d()["region"]
-    x, y = at or (region.x + 300, region.y + 300)
-    rig.view3d()["window"].event_simulate(kind, value, x=round(x), y=round(y), **keys)
-    yield
-
-
-def key(kind, **keys):
-    yield from event("MOUSEMOVE", "NOTHING")
-    yield from event(kind, **keys)
-    yield from event(kind, "RELEASE")
-    yield 0.3
-
-
 def call(operator, **properties):
     """As a button does: invoked, with an undo step."""
     with bpy.context.temp_override(**rig.view3d()):
         return operator("INVOKE_DEFAULT", True, **properties)
-
-
-def draw(points):
-    view = rig.view3d()
-    region, space = view["region"], view["area"].spaces.active
-    dense = np.concatenate([np.linspace(a, b, 3) for a, b in pairwise(points)])
-    path = [np.add(location_3d_to_region_2d(region, space.region_3d, p), (region.x, region.y)).tolist() for p in dense]
-    yield from event("MOUSEMOVE", "NOTHING", path[0])
-    yield from event("LEFTMOUSE", "PRESS", path[0])
-    for at in path[1:]:
-        yield from event("MOUSEMOVE", "NOTHING", at)
-    yield from event("LEFTMOUSE", "RELEASE", path[-1])
-    yield 0.2
 
 
 def look_from_the_side(path):
@@ -56,16 +28,11 @@ def look_from_the_side(path):
     rig.screenshot(path)
 
 
-def settle():
-    yield 0.3
-    yield from rig.until(lambda: not is_busy(), "the engine")
-    yield 0.2
-
-
 def draw_a_chair():
     call(bpy.ops.vrsketch.new_sketch)
     call(bpy.ops.vrsketch.toggle_mirror)
-    bpy.context.window_manager.vrsketch_live = True
+    view = rig.view3d()["region"].data
+    view.view_distance, view.view_location = 5, (0.3, 0, 0.1)
     call(bpy.ops.vrsketch.drawing_plane, plane="TOP")
     yield 1
     yield from draw(SEAT)
@@ -92,7 +59,6 @@ def undo_takes_back_a_stroke_not_a_preview():
     yield from key("Z", ctrl=True, shift=True)
     yield from settle()
     assert len(seen_strokes()) == 8 and len(results()) == 1
-    bpy.context.window_manager.vrsketch_live = False
 
 
 def generate_is_one_undo_step():
@@ -102,11 +68,13 @@ def generate_is_one_undo_step():
     yield from look_from_the_side("out/chair.png")
     yield from key("Z", ctrl=True)
     assert len(seen_strokes()) == 8 and all(obj.vrsketch.is_preview for obj in results())
+    yield from settle()
+    bpy.context.window_manager.vrsketch_live = False
+    yield from settle()
+    assert [obj.vrsketch.is_preview for obj in results()] == [False]
 
 
 def draw_on_the_surface():
-    call(bpy.ops.vrsketch.generate_shape)
-    yield from settle()
     call(bpy.ops.vrsketch.drawing_plane, plane="SURFACE")
     yield from draw([(0.1, -0.2, 0), (0.3, 0.1, 0)])
     assert np.abs(seen_strokes()[4][:, 2]).max() < 0.08
@@ -217,8 +185,7 @@ def no_headset():
 
 def open_the_panel():
     area = rig.view3d()["area"]
-    space = area.spaces.active
-    space.show_region_ui, space.region_3d.view_distance, space.region_3d.view_location = True, 5, (0.3, 0, 0.1)
+    area.spaces.active.show_region_ui = True
     yield 1
     next(region for region in area.regions if region.type == "UI").active_panel_category = "VRSketch"
 
