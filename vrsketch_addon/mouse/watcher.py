@@ -35,7 +35,9 @@ def _timer() -> float:
     if not sketch:
         status.has_new_stroke = False
         return IDLE_SECONDS
-    if not status.is_tool_running(bpy.context):
+    if status.is_tool_running(bpy.context):
+        status.has_new_stroke = bool(drawn_sketch(bpy.context))
+    else:
         _look(bpy.context, sketch)
     return DRAWING_SECONDS
 
@@ -69,24 +71,14 @@ def _inputs(context: Context, sketch: Object) -> Any:
 
 
 @bpy.app.handlers.persistent
-def _note_stroke(*_: Any) -> None:
-    if status.timers_have_context() and status.is_tool_running(bpy.context) and drawn_sketch(bpy.context):
-        status.has_new_stroke = True
-
-
-@bpy.app.handlers.persistent
 def _note_undo(*_: Any) -> None:
-    if status.timers_have_context() and (sketch := drawn_sketch(bpy.context)):
+    if sketch := drawn_sketch(bpy.context):
         from .depth import restore_snap
 
         restore_snap(sketch)
 
 
-_HANDLERS = (
-    (bpy.app.handlers.depsgraph_update_post, _note_stroke),
-    (bpy.app.handlers.undo_post, _note_undo),
-    (bpy.app.handlers.redo_post, _note_undo),
-)
+_UNDO_HANDLERS = (bpy.app.handlers.undo_post, bpy.app.handlers.redo_post)
 
 
 def register() -> None:
@@ -99,14 +91,14 @@ def register() -> None:
         description="In a turned view, give a stroke the depth of the stroke or the shape that it starts or ends on",
         default=True,
     )
-    for handlers, handler in _HANDLERS:
-        handlers.append(handler)
+    for handlers in _UNDO_HANDLERS:
+        handlers.append(_note_undo)
     bpy.app.timers.register(_timer, persistent=True)
 
 
 def unregister() -> None:
     bpy.app.timers.unregister(_timer)
-    for handlers, handler in _HANDLERS:
-        handlers.remove(handler)
+    for handlers in _UNDO_HANDLERS:
+        handlers.remove(_note_undo)
     del untyped(bpy.types.Scene).vrsketch_snap_depth
     del untyped(bpy.types.Scene).vrsketch_upright

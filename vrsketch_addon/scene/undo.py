@@ -8,7 +8,7 @@ that is there, and an object that was made for a draft is out of the scene while
 from collections.abc import Iterator
 
 import bpy
-from bpy.types import Object
+from bpy.types import BlendData, Object
 
 from ..properties import record_of
 from ..stubs import mesh_of
@@ -33,7 +33,7 @@ def before_undo() -> None:
 def after_undo() -> None:
     for obj in _objects(set(_unlinked)):
         if not obj.users_collection:
-            found = [each for each in bpy.data.collections if each.session_uid in _unlinked[obj.session_uid]]
+            found = [each for each in _data().collections if each.session_uid in _unlinked[obj.session_uid]]
             for collection in found or [bpy.context.scene.collection]:
                 collection.objects.link(obj)
     for obj in _objects(set(drafted)):
@@ -45,5 +45,10 @@ def after_undo() -> None:
         notes.clear()
 
 
+def _data() -> BlendData:
+    """When a script has asked for the undo, `bpy.data` is still the freed data until that call returns."""
+    return bpy.context.blend_data
+
+
 def _objects(ids: set[int]) -> Iterator[Object]:
-    return (obj for obj in bpy.data.objects[:] if obj.session_uid in ids)
+    return (obj for obj in _data().objects[:] if obj.session_uid in ids)
