@@ -56,6 +56,18 @@ def test_add_grows_a_part_and_keeps_the_rest(strokes, inside, holes):
     assert_kept_beyond(ball(), result, strokes, 0.45)
 
 
+def test_edges_that_continue_a_post_make_one_longer_post():
+    edges = [line((x, y, 0.5), (x, y, 1.1)) for x in (-0.1, 0.1) for y in (-0.1, 0.1)]
+    result = edit(block((0.2, 0.2, 1)), edges)
+    assert_closed(result)
+    assert is_inside(result, [(0, 0, 1), (0.07, 0, 0.8)]).all() and not is_inside(result, (0.13, 0, 0.52))
+
+
+def test_spikes_in_a_row_stay_apart():
+    result = edit(block(), [line((x, 0, 0.5), (x, 0, 1.1)) for x in (-0.2, 0, 0.2)])
+    assert is_inside(result, [(0.2, 0, 0.9), (0.1, 0, 0.9)]).tolist() == [True, False]
+
+
 def test_a_part_has_a_fillet():
     result = edit(block(), [line(0.4 * Z, 1.5 * Z)])
     radius = distance(np.array([0.7 * Z]), result)[0]
@@ -105,6 +117,15 @@ def test_reshape_follows_a_line(bend):
     assert_closed(result)
     assert gap(strokes, result) < 0.03 < gap(strokes, ball())
     assert_kept_beyond(ball(), result, strokes, 0.8)
+
+
+def test_reshape_makes_a_part_anew_from_a_sketch_of_it():
+    post = ours(trimesh.creation.capsule(2, 0.2))
+    strokes = [ring(Z, 0.4, right, up) for right, up in ((X, Y), (Y, Z), (X, Z))]
+    result = edit(post, strokes, "reshape")
+    assert_closed(result)
+    assert is_inside(result, (0.2, 0.2, 1.1)) and np.median(distance(np.vstack(strokes), result)) < 0.02
+    assert_kept_beyond(post, result, strokes, 0.5)
 
 
 def test_reshape_bends_a_large_face_and_leaves_its_neighbours():

@@ -6,6 +6,7 @@ from manifold3d import CrossSection, Manifold, OpType
 from ..geometry.arrays import Array, unit
 from ..geometry.booleans import to_mesh, to_solid
 from ..geometry.fillet import fillet
+from ..geometry.sketch import Sketch
 from ..roles.inflate import inflated
 from ..roles.outline import along, calmed, size_of, travel
 from ..roles.plane import Plane
@@ -13,11 +14,12 @@ from ..roles.solids import solids_of
 from .body import Body
 from .carve import Tools
 from .contact import Contact
+from .figures import is_flat, loose_ends
 from .gestures import Gesture
 from .job import Job
 from .limbs import ROOTED, limbs
 from .loft import loft
-from .remake import drawn_volume
+from .remake import Remade, drawn_volume
 
 # A line from the surface and back that turns by this much at one place is the outline of an ear, a fin or a horn.
 POINTED = np.radians(100)
@@ -42,7 +44,7 @@ def add(job: Job, gesture: Gesture) -> Tools:
     elif not contact or not contact.is_near(ink):
         return Tools()
     elif gesture.kind == "figure":
-        solids = [drawn_volume(job, gesture.sketch)]
+        solids = [_volume(job, gesture.sketch, contact)]
     elif gesture.kind == "rings":
         solids = [loft(gesture.sketch, job.calming)]
     elif gesture.kind == "loop":
@@ -53,6 +55,14 @@ def add(job: Job, gesture: Gesture) -> Tools:
         solids = list(limbs(job, gesture.sketch, contact))
     parts = Manifold.batch_boolean(solids, OpType.Add).decompose() if solids else []
     return sum((_attached(job.body, part, ink) for part in parts if part.volume() > 0), Tools())
+
+
+def _volume(job: Job, sketch: Sketch, contact: Contact) -> Manifold:
+    """Lines that run into the body continue it. A view, or a sketch that closes by itself, is a thing of its own."""
+    ends = loose_ends(sketch)
+    if is_flat(sketch) or not (contact.gaps(ends) < ROOTED * size_of(sketch.points)).any():
+        return drawn_volume(job, sketch)
+    return Remade.of(job, sketch, sketch.points, keeps_solid=True).part()
 
 
 def _cushion(outline: Array, calming: float) -> Manifold:

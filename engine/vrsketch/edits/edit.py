@@ -16,6 +16,7 @@ from .carve import Tools, carve
 from .contact import Contact
 from .cut import cut, cut_by_role
 from .difference import patch_of
+from .figures import joined_for_adding, joined_for_reshaping
 from .gestures import Gesture, read_gestures
 from .job import Job
 from .reshape import reshape
@@ -34,6 +35,10 @@ def make_patch(
     progress("Reading strokes", 0)
     make, gestures = MODES[checked_mode(mode)], read_gestures(sketch.checked())
     job = Job(_body(mesh.checked(), sketch, mode), model, options, progress)
+    if mode == "add" and gestures:
+        gestures = joined_for_adding(gestures, sketch, job.body)
+    elif mode == "reshape" and gestures:
+        gestures = joined_for_reshaping(gestures, sketch)
     tools, is_missed = Tools(), np.ones(len(sketch), bool)
     for gesture in _with_images(gestures, job):
         own = make(job, gesture) + (cut_by_role(job, gesture) if gesture.kind == "exact" else Tools())

@@ -21,7 +21,9 @@ FADING = (0.7, 1.4)
 # Between these cosines of the angle between the two surfaces, the fillet fades out. Flush surfaces need none.
 HOLLOW = 0.45
 FLUSH = 0.85
-# In cells: that fading is evened out over this far.
+# Between these cosines, two places on the body go from being on opposite sides of a wall to being on the same.
+OPPOSITE = (-0.8, -0.2)
+# In cells: the fading is evened out over this far.
 BLUR = 2.0
 
 
@@ -39,7 +41,7 @@ def fillet(body: Mesh, part: Mesh, width: float) -> Mesh | None:
     solids = [Distances.of(mesh, low, high, cell) for mesh in (body, part)]
     nodes = np.nonzero(np.logical_and(*(solid.band(FADING[1] * width) & ~_deep(solid) for solid in solids)))
     values = np.ones(solids[0].inside.shape, np.float32)
-    values[nodes] = _rounded(solids, nodes, width).clip(-1, 1)
+    values[nodes] = _rounded(solids[0], solids[1], nodes, width).clip(-1, 1)
     return extract_surface(values, low, cell) if values.min() < 0 else None
 
 
@@ -47,22 +49,21 @@ def _deep(solid: Distances) -> Array:
     return solid.inside & ~solid.band(3 * solid.cell)
 
 
-def _rounded(solids: list[Distances], nodes: tuple[Array, ...], width: float) -> Array:
+def _rounded(body: Distances, part: Distances, nodes: tuple[Array, ...], width: float) -> Array:
     """In cells: the smooth union of both solids, as far as it adds to them."""
-    cell = solids[0].cell
-    points = np.transpose(nodes) * cell + solids[0].origin
-    (first, second), nearest = zip(
-        *(solid.measure(points, FADING[1] * width + 2 * cell) for solid in solids), strict=True
-    )
-    if not all(len(solid.points) for solid in solids):
-        return np.ones(len(points))
-    cosines = np.einsum("ij,ij->i", *(solid.normals[at] for solid, at in zip(solids, nearest, strict=True)))
+    cell, points = body.cell, np.transpose(nodes) * body.cell + body.origin
+    first, second = (solid(points, FADING[1] * width + 2 * cell) for solid in (body, part))
     nearer, farther = np.minimum(first, second), np.maximum(first, second)
-    # Normals jump from face to face, and the fillet must not. Those deep inside say nothing of the hollow edge.
-    grids, counts = np.zeros((2, *solids[0].inside.shape), np.float32), (nearer > -cell) & (farther < 1.2 * width)
-    grids[0][nodes], grids[1][nodes] = counts * np.interp(cosines, (HOLLOW, FLUSH), (1, 0)), counts
+    # Normals jump from face to face, and the fillet must not. Only the nodes near its own surface have a say.
+    counts = (nearer > -cell) & (farther < 1.2 * width)
+    grids = np.zeros((2, *body.inside.shape), np.float32)
+    counted = tuple(axis[counts] for axis in nodes)
+    hollowness, is_same_side = _hollowness(body, part, points[counts], width)
+    grids[0][counted], grids[1][counted] = hollowness, 1
     total, count = (ndimage.gaussian_filter(grid, BLUR, truncate=2.5)[nodes] for grid in grids)
-    strength = total / count.clip(1e-6) * _on_same_side(solids[0], solids[1], points, nearest[0], width)
+    strength = total / count.clip(1e-6)
+    strength[counts] *= is_same_side
+
     bulge = strength * (width - (farther - nearer)).clip(0) ** 2 / (4 * width)
     # Squared, as a kink in the field would leave the rim ragged.
     fading = np.maximum(np.interp(farther / width, FADING, (0, 1)), (1 - 4 * strength).clip(0)) ** 2
@@ -70,10 +71,19 @@ def _rounded(solids: list[Distances], nodes: tuple[Array, ...], width: float) ->
     return np.asarray(np.maximum.reduce([outer, (farther - FADING[1] * width) / cell, -nearer / cell - 2]))
 
 
-def _on_same_side(body: Distances, part: Distances, points: Array, feet: Array, width: float) -> Array:
-    """From 1 to 0 for points on the far side of a thin wall from where the part shows. `feet` are body samples."""
-    gaps, roots = body.measure(part.points, width)
-    is_root = (gaps > body.cell / 4) & (gaps < width)
-    root = part.only(is_root).measure(points, 2 * width)[1]
-    normals = np.vstack([body.normals[roots[is_root]], np.zeros(3)])[root]
-    return np.interp(np.einsum("ij,ij->i", normals, body.normals[feet]), (-0.8, -0.2), (0, 1))
+def _hollowness(body: Distances, part: Distances, points: Array, width: float) -> tuple[Array, Array]:
+    """From 0 to 1: how hollow the edge near each point is, and whether the point is on the part's side of a thin wall.
+
+    Only surface that shows counts. The end of a stump that the part covers makes no edge.
+    """
+    shown = [own.only(other(own.points, own.cell) > own.cell / 4) for own, other in ((body, part), (part, body))]
+    if not all(len(solid.points) for solid in shown):
+        return np.zeros(len(points)), np.zeros(len(points))
+    feet, roots = (solid.measure(points, 2 * width)[1] for solid in shown)
+    cosines = np.einsum("ij,ij->i", shown[0].normals[feet], shown[1].normals[roots])
+    used, root = np.unique(roots, return_inverse=True)
+    under = shown[0].normals[shown[0].measure(shown[1].points[used])[1][root]]
+    sides = np.einsum("ij,ij->i", shown[0].normals[feet], under)
+    return np.interp(cosines, (HOLLOW, FLUSH), (1, 0)) * (np.minimum(feet, roots) >= 0), np.interp(
+        sides, OPPOSITE, (0, 1)
+    )

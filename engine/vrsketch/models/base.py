@@ -27,6 +27,7 @@ class Model(ABC):
 
     network: nn.Module
     reads_views = False
+    reads_known = False
 
     def __init__(self, device: torch.device) -> None:
         self.device, self.precision = device, choose_precision(device)

@@ -54,7 +54,7 @@ class DefaultModel(Model):
     def __init__(self, network: Network, device: torch.device) -> None:
         super().__init__(device)
         self.network = network.to(device)
-        self.reads_views = not network.architecture.wires_only
+        self.reads_views = self.reads_known = not network.architecture.wires_only
         # A GPU prepares kernels for each size of tensor, which is more work than padding. Apple's also keeps them all.
         self.pads = device.type != "cpu"
         self.replays: dict[Denoiser, Denoise] = {}
