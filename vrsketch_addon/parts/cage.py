@@ -39,7 +39,7 @@ def cage_modifiers(obj: Object) -> list[Modifier]:
 
 
 def _node_group() -> NodeTree:
-    if found := next((group for group in bpy.data.node_groups if MARK in group and group.is_editable), None):
+    if found := next((group for group in bpy.data.node_groups if group.get(MARK) and group.is_editable), None):
         return found
     group = untyped(bpy.data.node_groups).new(NAME, "GeometryNodeTree")
     group[MARK] = True

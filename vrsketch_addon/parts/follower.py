@@ -116,7 +116,8 @@ def bake(holder: Object) -> None:
     """Make the bend the mesh's own shape."""
     obj = program_of(holder).follower
     keys = mesh_of(obj).shape_keys
-    if not (keys and (ours := keys.key_blocks.get(program_of(holder).bound_key))):
+    ours: ShapeKey = keys.key_blocks.get(program_of(holder).bound_key) if keys else None
+    if not ours:
         return
     if obj.data.users > 1:
         obj.data = obj.data.copy()
