@@ -92,7 +92,7 @@ def round_table():
 def test_a_round_top_is_one_part():
     found = vrsketch.find_parts(round_table()).boxes()
     assert sorted(part_names(found)) == ["Base", "Post", "Top"]
-    assert found.sizes[part_names(found).index("Top")] == pytest.approx([1.85, 1.85, 0.08], rel=0.15)
+    assert sorted(found.sizes[part_names(found).index("Top")]) == pytest.approx([0.08, 1.85, 1.85], rel=0.15)
 
 
 def test_parts_are_named_for_what_they_are():

@@ -189,6 +189,11 @@ def test_the_command_line_reads_roles(command, tmp_path):
     assert distance(read_mesh(tmp_path / "mug.stl", "y").vertices, made(mug, hollow=0.05)).max() < 1e-4
 
 
+def test_a_role_may_be_spelt_as_in_blender(tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps([{"points": [[1, 1, 1]], "role": "Tube"}]))
+    assert read_sketch(tmp_path / "a.json").roles.tolist() == ["tube"]
+
+
 def test_stored_roles_open():
     sketch = read_sketch(Path(__file__).parents[1] / "stored/sketch-2-roles.json")
     assert {name: values.tolist() for name, values in sketch.per_stroke.items()} == {

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..geometry.arrays import Array
+from ..geometry.graphs import components
 from .boxes import EDGES, Boxes
 
 # Boxes this near each other touch, in a shape of diagonal 2.
@@ -57,12 +58,10 @@ def nearest_points(boxes: Boxes) -> tuple[Array, Array]:
     return gaps, points
 
 
-def components(linked: Array) -> Array:
-    """For each row of a symmetric matrix of links, the first row that it is connected to."""
-    labels = np.arange(len(linked))
-    while ((spread := np.where(linked, labels, labels[:, None]).min(axis=1, initial=len(labels))) < labels).any():
-        labels = np.minimum(labels, spread)
-    return labels
+def clusters(linked: Array) -> Array:
+    """The number of the connected group of each row of a matrix of links."""
+    start, end = np.nonzero(linked)
+    return components(start, end, len(linked))
 
 
 def touching(boxes: Boxes, gap: float = TOUCH) -> Array:

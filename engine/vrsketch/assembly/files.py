@@ -14,6 +14,7 @@ from ..geometry.arrays import Array
 from .language.text import parse
 from .parts import Parts, upright
 
+# Of the placement file.
 FORMAT_VERSION = 1
 WRITABLE_PARTS = (".txt", *MESH_SUFFIXES)
 # Several times the size of a program with the most lines allowed.

@@ -9,13 +9,15 @@ from scipy.spatial import KDTree
 from ..errors import VRSketchError
 from ..geometry.arrays import Array, unit
 from .boxes import Boxes
-from .jacobian import boxes_of, limits_of, slopes
+from .jacobian import boxes_of, damped_step, limits_of, slopes
 from .language.program import Program
 from .parts import DIAGONAL, Parts, placement_around, to_program
 
+# Points of each side that are paired in a step. Thin legs still get dozens.
 SAMPLES = 3000
 # In a shape of diagonal 2. Pairs much further apart than this pull less and less.
 NEAR = 0.025
+# A step runs the program once for each number, so more would take minutes.
 MAX_NUMBERS = 1000
 
 
@@ -62,9 +64,7 @@ def fit(
         curvature = jacobian.reshape(-1, len(free)).T @ (curvature @ jacobian).reshape(-1, len(free))
         gradient = np.einsum("bip,bi->p", jacobian, gradient)
         for _ in range(4):
-            tried = numbers.copy()
-            tried[free] += np.linalg.solve(curvature + damping * np.eye(len(free)), gradient)
-            tried = tried.clip(*limits)
+            tried = damped_step(numbers, free, limits, curvature, gradient, damping)
             if (found := _Pairs.of(make(tried), tree, reach)).cost < pairs.cost:
                 numbers, pairs, damping = tried, found, max(damping / 3, 3e-5)
                 break

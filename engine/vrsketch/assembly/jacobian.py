@@ -11,6 +11,7 @@ from .language.program import Program
 
 # Larger than the differences that the interpreter ignores.
 NUDGE = 1e-3
+# No size is fitted below this, as the interpreter divides by sizes.
 LEAST_SIZE = 0.002
 
 
@@ -23,6 +24,13 @@ def limits_of(program: Program) -> Array:
     numbers = np.array(program.parameters())
     is_size = np.array([s.command == "Cuboid" for s in program.statements() for _ in s.numbers])
     return np.stack([np.minimum(is_size * LEAST_SIZE, numbers), np.where(is_size, np.inf, np.maximum(numbers, 1))])
+
+
+def damped_step(numbers: Array, free: Array, limits: Array, curvature: Array, descent: Array, damping: float) -> Array:
+    """The numbers after one Levenberg-Marquardt step of the free ones, held within their limits."""
+    moved = numbers.copy()
+    moved[free] += np.linalg.solve(curvature + damping * np.eye(len(free)), descent)
+    return np.asarray(moved.clip(*limits))
 
 
 def slopes(function: Callable[[Array], Array], numbers: Array, free: Array, most: Array) -> Array:

@@ -14,6 +14,7 @@ from .jacobian import boxes_of
 from .language.program import Program
 from .language.text import parse, to_text
 
+# Programs are scaled to this diagonal, like the authors'. All tolerances in this package assume it.
 DIAGONAL = 2.0
 
 

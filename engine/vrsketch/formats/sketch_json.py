@@ -35,6 +35,8 @@ def parse(text: str) -> Sketch:
     given = {key for stroke in strokes for key in stroke}
     per_stroke = {name: _texts(strokes, key)[drawn] for name, key in LABELS.items() if key in given}
     per_stroke |= {name: _numbers(strokes, key, ())[drawn] for name, key in SLIDERS.items() if key in given}
+    if "role" in given:
+        per_stroke["roles"] = np.char.lower(per_stroke["roles"])
     if "pivot" in given:
         per_stroke["pivots"] = _numbers(strokes, "pivot", (3,))[drawn]
     return replace(sketch, times=_per_point(strokes, "times"), radii=_per_point(strokes, "radii"), **per_stroke)

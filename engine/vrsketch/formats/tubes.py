@@ -8,8 +8,10 @@ import numpy as np
 
 from ..geometry.arrays import Array, ranks, unit
 from ..geometry.chains import chain_edges
+from ..geometry.edges import edge_table
 from ..geometry.graphs import components
 from ..geometry.sketch import Sketch
+from ..geometry.weld import welded
 from .conventions import check_point_count
 from .graph_search import path_lengths
 from .polygons import Polygons
@@ -32,12 +34,10 @@ THINNEST_SLICE = 0.004
 
 def strokes_of_tubes(vertices: Array, polygons: Polygons) -> Sketch:
     """No strokes if the faces are mostly those of a model. Broad pieces among the tubes are given by their edges."""
-    vertices, faces = _welded(vertices, polygons.fans())
+    vertices, faces = welded(vertices, polygons.fans(), WELD)
     if not len(faces):
         return Sketch.join([])
-    sides = np.sort(np.stack([faces, np.roll(faces, -1, axis=1)], axis=-1).reshape(-1, 2))
-    _, first, face_edges = np.unique(sides @ (len(vertices), 1), return_index=True, return_inverse=True)
-    edges, size = sides[first], np.ptp(vertices, axis=0).max()
+    (edges, face_edges, _, _), size = edge_table(faces), np.ptp(vertices, axis=0).max()
     piece = components(edges[:, 0], edges[:, 1], len(vertices))
     lengths = np.linalg.norm(vertices[edges[:, 0]] - vertices[edges[:, 1]], axis=1)
     along, length = _along_pieces(edges, lengths, piece)
@@ -60,19 +60,6 @@ def strokes_of_tubes(vertices: Array, polygons: Polygons) -> Sketch:
     tubes = face_edges.reshape(-1, 3)[is_stroke[piece[faces[:, 0]]]]
     broad = edges[~is_stroke[piece[edges[:, 0]]]]
     return Sketch.join([_centre_lines(vertices, edges, tubes, level), chain_edges(vertices, broad)])
-
-
-def _welded(vertices: Array, faces: Array) -> tuple[Array, Array]:
-    """Without repeated vertices, the backs of double-sided faces, or faces that are a line. The order is kept."""
-    used = np.unique(faces)
-    if not len(used) or not (size := np.ptp(vertices[used], axis=0).max()):
-        return vertices, faces[:0]
-    cells = ((vertices[used] - vertices[used].min(axis=0)) / (WELD * size)).round().astype(np.int64)
-    _, first, same = np.unique(cells @ (1 << 42, 1 << 21, 1), return_index=True, return_inverse=True)
-    faces = np.unique(np.sort(used[first][same][np.searchsorted(used, faces)]), axis=0)
-    faces = faces[(np.diff(faces) > 0).all(axis=1)]
-    used = np.unique(faces)
-    return vertices[used], np.searchsorted(used, faces)
 
 
 def _along_pieces(edges: Array, lengths: Array, piece: Array) -> tuple[Array, Array]:

@@ -8,6 +8,7 @@ from .arrays import Array, unit
 from .graphs import components
 from .mesh import Mesh
 
+# An edge is shaded sharp if its faces meet at more than this. An octagon is still shaded round.
 SHARP_ANGLE = np.radians(50)
 
 
@@ -21,21 +22,28 @@ class EdgedMesh(Mesh):
     seams: Array
 
 
-def with_edges(mesh: Mesh) -> EdgedMesh:
-    polygons = mesh.polygons
+def edge_table(polygons: Array) -> tuple[Array, Array, Array, Array]:
+    """(k, 2) edges, the edge that leaves each corner, and the first and the last corner that each edge leaves.
+
+    Corners count along `polygons.ravel()`. In a closed mesh an edge has just those two.
+    """
     start, end = polygons.ravel(), np.roll(polygons, -1, axis=1).ravel()
-    keys = np.minimum(start, end).astype(np.int64) * len(mesh.vertices) + np.maximum(start, end)
+    keys = np.minimum(start, end).astype(np.int64) << 32 | np.maximum(start, end)
     order = np.argsort(keys)
     is_new = np.diff(keys[order], prepend=-1) > 0
     face_edges = np.empty(len(keys), dtype=np.int32)
     face_edges[order] = np.cumsum(is_new) - 1
-    # The first and the last corner on each edge. In a closed mesh those are its only two.
     first, last = order[is_new], order[np.roll(is_new, -1)]
+    return np.stack([start[first], end[first]], axis=1, dtype=np.int32), face_edges, first, last
+
+
+def with_edges(mesh: Mesh) -> EdgedMesh:
+    polygons = mesh.polygons
+    edges, face_edges, first, last = edge_table(polygons)
     corners = [mesh.vertices.take(corner, axis=0) for corner in polygons.T]
     normals = np.cross(corners[2] - corners[0], corners[-1] - corners[1])
     normals = (normals / np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-300)[:, None]).astype(np.float32)
     cosines = np.einsum("ij,ij->i", *(normals.take(side // len(corners), axis=0) for side in (first, last)))
-    edges = np.stack([start[first], end[first]], axis=1, dtype=np.int32)
     seams = np.zeros(len(edges), bool)
     if mesh.uvs is not None:
         here, there = (uvs.reshape(-1, 2) for uvs in (mesh.uvs, np.roll(mesh.uvs, -1, axis=1)))

@@ -9,7 +9,12 @@ from .sketch import Sketch
 
 # Less than this is left alone, as it may be the hand's error.
 LEAST_TURN = np.radians(4)
-PROBES, KEPT_POINTS, MIRROR_REACH = 200, 3000, 0.04
+# The points whose mirror images are looked for, to judge a turn.
+PROBES = 200
+# More are thinned to about this many, which is plenty to show a direction.
+KEPT_POINTS = 3000
+# In the shape's size, a mirror image counts as found within this distance.
+MIRROR_REACH = 0.04
 
 
 def squaring_turn(points: Array, directions: Array) -> Array:

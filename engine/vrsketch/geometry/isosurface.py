@@ -14,8 +14,9 @@ from .mesh import Mesh
 from .nearby import nearest_within
 from .sketch import Sketch
 
-# In the model's units: a piece stays if this length of stroke runs within reach of it.
+# In the model's units, a stroke this near to a piece of the mesh draws that piece.
 STROKE_REACH = 0.05
+# A small piece stays if this length of stroke draws it.
 LEAST_STROKE = 0.2
 # A stroke no longer than this is a dot, which asks for no piece of its own.
 DOT_LENGTH = 0.04

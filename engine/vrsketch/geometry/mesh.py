@@ -12,6 +12,7 @@ from ..errors import VRSketchError
 from .arrays import Array, mirrored, unit
 from .atlas import packed
 
+# Reading a larger mesh would take several gigabytes.
 MAX_FACES = 20_000_000
 
 

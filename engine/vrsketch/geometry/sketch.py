@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ..errors import VRSketchError
 from .arrays import Array, mirrored, ranks
 
+# Hours of drawing in VR. A larger file is something else.
 MAX_POINTS = 2_000_000
 # In the model's units: just under a cell of the fine grid.
 INK_SPACING = 0.016

@@ -18,8 +18,9 @@ from .hollow import rooms
 from .outline import evenly, is_closed, size_of
 from .solids import Solid, Stroke, exact_strokes, girth
 
-# A fillet's radius, in girths of the thinner solid. Soft forms blend more widely than made ones.
+# A fillet's radius, in girths of the thinner solid.
 FILLET = 0.45
+# Inflations and the model's shapes are soft forms, which blend more widely.
 SOFT_FILLET = 1.1
 # Solids belong to one object if their boxes come within this share of the smaller one's size.
 NEAR = 0.1

@@ -15,8 +15,9 @@ from ..rules.finish.topology import budget_shares, remeshed
 from .combine import Group, combined, grouped
 from .solids import Solid, girth, solids_of
 
-# In the model's units. Remeshing needs even triangles, so slivers this thin go, and edges are cut to this length.
+# In the model's units. Remeshing needs even triangles, so slivers this thin are taken out first.
 SLIVER = 1.5e-3
+# Then edges are cut to about the length that they have in the model's meshes.
 EVEN_EDGE = 0.025
 
 # The indices of an object's strokes, and its mesh for each seed.

@@ -4,9 +4,11 @@ import numpy as np
 
 from ..geometry.arrays import Array, unit
 from ..geometry.chains import chain_edges
+from ..geometry.edges import edge_table
 from ..geometry.sketch import Sketch
 from .surface import Surface
 
+# An edge is drawn if its faces meet at more than this. A cylinder of 16 sides still counts as smooth.
 CREASE_DEGREES = 30
 # A rough scan has creases everywhere, and only its sharpest matter.
 MAX_EDGES = 30_000
@@ -15,21 +17,13 @@ MAX_EDGES = 30_000
 class Tracer:
     def __init__(self, surface: Surface) -> None:
         self.vertices, self.faces = surface.vertices, surface.faces
-        ends = np.sort(np.stack([np.roll(self.faces, -1, 1).ravel(), np.roll(self.faces, -2, 1).ravel()], 1), axis=1)
-        keys = ends @ (len(self.vertices), 1)
-        order = np.argsort(keys)
-        opens = np.diff(keys[order], prepend=-1) > 0
-        first = np.flatnonzero(opens)
-        shared = np.diff(first, append=len(order))
-        self.edges = ends[order[first]]
-        self.face_edges = np.empty(self.faces.shape, dtype=np.int64)
-        self.face_edges.ravel()[order] = np.cumsum(opens) - 1
-        start, end = self.vertices.astype(np.float32)[self.edges.T]
+        # Turned so that each corner's edge is the one opposite to it.
+        self.edges, face_edges, *corners = edge_table(np.roll(self.faces, -1, axis=1))
+        self.face_edges, shared = face_edges.reshape(self.faces.shape), np.bincount(face_edges)
+        points = self.vertices.astype(np.float32)
+        start, end = points[self.edges.T]
         # The normals of an edge's two faces, which are opposite where the surface is flat.
-        self.normals = [
-            unit(np.cross(end - start, self.vertices.astype(np.float32)[self.faces.ravel()[order[at]]] - start))
-            for at in (first, first + (shared > 1))
-        ]
+        self.normals = [unit(np.cross(end - start, points[self.faces.ravel()[at]] - start)) for at in corners]
         self.flatness = np.where(shared == 2, -np.einsum("ij,ij->i", *self.normals), -1)
 
     def creases(self) -> Sketch:

@@ -4,6 +4,7 @@ import numpy as np
 
 from ..geometry.sketch import Sketch
 
+# The paper's chance of passing over the nearest stroke.
 SKIP_CHANCE = 0.1
 
 

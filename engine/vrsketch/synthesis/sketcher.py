@@ -14,7 +14,9 @@ from .selection import select_curves
 from .splines import SPACING, cull_straight_points, fit_splines, merge_ends
 from .surface import Surface
 
+# Points of the surface at which it is checked whether a stroke runs near.
 PROBES = 2000
+# As in the paper, strokes are joined if their ends are within 2% of the shape's size.
 MERGE_REACH = 0.04
 
 
@@ -30,7 +32,7 @@ class Sketcher:
     def __init__(self, surface: Surface) -> None:
         self.surface, self.tracer = surface, Tracer(surface)
         self.creases = self._visible(merge_ends(self.tracer.creases(), 1e-6, 40))
-        # Views a little off the axes, along which flat faces would have no side.
+        # The views are a little off the axes. Exactly along one, a flat face would turn neither to the eye nor away.
         views = np.eye(3) + np.array([[0, 3, 2], [2, 0, 3], [3, 2, 0]]) * 1e-3
         self.silhouettes = Sketch.join([self._visible(self.tracer.silhouette(view)) for view in views])
 
@@ -69,7 +71,7 @@ class Sketcher:
         return select_curves(curves, style.between(0.08, 0.015), area**0.5 * style.between(9, 45), 0.4)
 
     def _rings(self, drawn: Sketch, probes: Array, normals: Array, style: Style, rng: np.random.Generator) -> Sketch:
-        """Cut through the barest spot, again and again, until none is far from a stroke."""
+        """Draw a section through the spot that is farthest from all strokes, until no spot is far from one."""
         bare = KDTree(drawn.points).query(probes)[0] if len(drawn) else 3 - np.linalg.norm(probes, axis=1)
         preference = rng.uniform(0.4, 1, 3)
         rings: list[Sketch] = []

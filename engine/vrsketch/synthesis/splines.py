@@ -8,8 +8,11 @@ from ..geometry.chains import chain_edges
 from ..geometry.sketch import Sketch
 from .selection import split_at_corners
 
+# Between the points of a traced curve: 1% of the shape's size.
 SPACING = 0.02
+# The paper keeps a point once the stroke's direction has changed by this much, about 16°.
 COSINE_DISTANCE = 0.04
+# A straight stroke still gets a point this often.
 LONGEST_SEGMENT = 0.15
 
 

@@ -12,9 +12,13 @@ from ..errors import VRSketchError
 from ..geometry.arrays import Array, ranks
 from ..geometry.frame import Frame
 from ..geometry.mesh import Mesh
+from ..geometry.weld import welded
 
-WELD = 2e-5
+# In the shape's size, vertices this near to each other are one that an exporter has split.
+WELD = 1e-5
+# Of the grid that tells the outside from inner walls. An opening narrower than this counts as closed.
 VOXEL = 0.025
+# This bounds the time that a mesh of huge area takes to fill that grid.
 MAX_SAMPLES = 12_000_000
 
 
@@ -27,34 +31,21 @@ class Surface:
     @classmethod
     def of(cls, mesh: Mesh) -> Surface:
         """Join vertices that were split at seams, and drop faces that are repeated or have no area."""
-        used, faces = np.unique(mesh.checked().faces, return_inverse=True)
-        frame = Frame.around(mesh.vertices[used])
-        vertices = frame.to_model(mesh.vertices[used])
-        keys = ((vertices + 1) / WELD).round().astype(np.int64) @ (1 << 40, 1 << 20, 1)
-        _, first, welded = np.unique(keys, return_index=True, return_inverse=True)
-        vertices, faces = vertices[first], welded[faces.reshape(-1, 3)]
-        low, middle, high = np.sort(faces, axis=1).astype(np.uint64).T
-        size = np.uint64(len(vertices))
-        faces = faces[np.unique((low * size + middle) * size + high, return_index=True)[1]]
+        frame = Frame.around(mesh.vertices[np.unique(mesh.checked().faces)])
+        vertices, faces = welded(frame.to_model(mesh.vertices), mesh.faces, WELD)
         faces = faces[cls(vertices, faces, frame).areas > 1e-14]
         if not len(faces):
             raise VRSketchError("the mesh has no face with an area")
         return cls(vertices, faces, frame)
 
     @cached_property
-    def area_vectors(self) -> Array:
-        a, b, c = self.vertices[self.faces.T]
-        return np.cross(b - a, c - a) / 2
-
-    @cached_property
     def areas(self) -> Array:
-        return np.linalg.norm(self.area_vectors, axis=1)
+        a, b, c = self.vertices[self.faces.T]
+        return np.linalg.norm(np.cross(b - a, c - a), axis=1) / 2
 
     def sample(self, count: int, rng: np.random.Generator) -> tuple[Array, Array]:
         """Points spread evenly over all faces, and their unit normals."""
-        face = rng.choice(len(self.faces), count, p=self.areas / self.areas.sum())
-        points = np.einsum("ij,ijk->ik", rng.dirichlet((1, 1, 1), count), self.vertices[self.faces[face]])
-        return points, self.area_vectors[face] / self.areas[face, None]
+        return Mesh(self.vertices, self.faces).sample(0, count, rng)
 
     def shows(self, points: Array) -> Array:
         """Which points of the surface can be reached from outside, unlike inner walls and buried parts."""

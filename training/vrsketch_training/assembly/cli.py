@@ -13,7 +13,14 @@ from vrsketch.cli.options import COUNT, PATH, SEED
 if TYPE_CHECKING:
     from vrsketch.assembly import Program
 
-TRAINING_SEED, VALIDATION_SEED, VALIDATION_COUNT, FEWEST_MEASURED = 0, 1, 500, 4
+# Of the procedural programs that a model learns from.
+TRAINING_SEED = 0
+# Another seed gives programs that it has not seen.
+VALIDATION_SEED = 1
+# Enough for steady figures, and made within a minute.
+VALIDATION_COUNT = 500
+# The realism judge splits each set in two, and a covariance needs two rows.
+FEWEST_MEASURED = 4
 training_option = click.option(
     "--train", "training", type=PATH, help="A file with the name of a training program on each line."
 )

@@ -18,9 +18,14 @@ from vrsketch.models.device import choose_precision
 from ..train.optimiser import make_optimisers
 from .objective import program_loss
 
-BATCH_SIZE, RATE = 48, 0.01
-# The PointNet gets this share of the VAE's epochs, and new points of each stored cloud each time.
-CLOUD_EPOCH_SHARE, STORED_POINTS = 0.25, 1024
+# Programs in a step. Larger batches use a CPU no better.
+BATCH_SIZE = 48
+# Muon's learning rate at its peak.
+RATE = 0.01
+# The PointNet learns sooner than the VAE, and gets this share of its epochs.
+CLOUD_EPOCH_SHARE = 0.25
+# Each cloud is kept with this many points, so that each step can show other ones.
+STORED_POINTS = 1024
 
 
 def train_programs(programs: list[Program], width: int, epochs: int, seed: int) -> ProgramNetwork:

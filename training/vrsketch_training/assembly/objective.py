@@ -8,7 +8,12 @@ from vrsketch.assembly.vae import lines as slots
 from vrsketch.assembly.vae.encoder import Level, encode, where_written
 from vrsketch.assembly.vae.network import Decoder, ProgramNetwork
 
-NUMBER_WEIGHT, ALIGNED_WEIGHT, DIVERGENCE_WEIGHT = 50.0, 0.2, 0.1
+# Of errors in sizes and places, which are far smaller than those of choices.
+NUMBER_WEIGHT = 50.0
+# Most cuboids are aligned, so those count less than the others.
+ALIGNED_WEIGHT = 0.2
+# Of the pull of codes towards the unit Gaussian. More would blur programs together.
+DIVERGENCE_WEIGHT = 0.1
 
 
 def program_loss(network: ProgramNetwork, levels: list[Level]) -> Tensor:
@@ -81,6 +86,6 @@ def _numbers(estimate: Tensor, truth: Tensor) -> Tensor:
 
 
 def _coordinates(estimate: Tensor, truth: Tensor) -> Tensor:
-    """Decoding clamps them, so to overshoot 0 or 1 is no error. So parts come to meet exactly at their faces."""
+    """Decoding clamps these to 0 and 1, so overshooting is no error. Parts then meet exactly at their faces."""
     beyond = ((truth <= 0) & (estimate < 0)) | ((truth >= 1) & (estimate > 1))
     return _numbers(torch.where(beyond, truth, estimate), truth)

@@ -24,8 +24,12 @@ from ..procedural import furniture
 from ..procedural.dice import Dice
 from ..procedural.parts import Loft, Part, Plate, Tube
 
+# The kinds of furniture that boxes suit, and how often each is drawn.
 FAMILIES = {furniture.chair: 12, furniture.table: 5, furniture.rack: 1.5, furniture.sofa: 2}
-MOST_BOXES, RAREST_SHARE = 20, 0.002
+# A shape with more seldom fits the paper's limit of declared parts.
+MOST_BOXES = 20
+# A program is used only if each of its blocks has a pattern that this share of all programs have.
+RAREST_SHARE = 0.002
 
 
 def read_programs(folder: Path, names: Path | None = None) -> list[Program]:
@@ -44,9 +48,9 @@ def read_programs(folder: Path, names: Path | None = None) -> list[Program]:
 
 
 def procedural_programs(seed: int) -> Iterator[Program]:
-    """Endless programs that the paper would keep, that are in one piece and stand, and whose blocks are no rarities.
+    """Endless programs that the paper would keep, that are in one piece and stand, and that have only common blocks.
 
-    A small model cannot learn a block from a few examples, and makes a heap of it.
+    A small model cannot learn a block from a few examples, and writes loose boxes in its place.
     """
     dice, seen = Dice(seed), Counter[Any]()
     for tried in count(1):

@@ -18,7 +18,14 @@ from vrsketch.geometry.arrays import Array
 
 from .loop import clouds_of, minimise
 
-PATHS, PATH_STEPS, RECONSTRUCTIONS, JUDGE_EPOCHS = 10, 21, 40, 12
+# The blends between two programs whose smoothness is measured.
+PATHS = 10
+# The programs of one blend, with both ends.
+PATH_STEPS = 21
+# Each needs a fit, which is slow, so only this many are made.
+RECONSTRUCTIONS = 40
+# How long the PointNet that tells samples from real shapes is trained.
+JUDGE_EPOCHS = 12
 Figures = dict[str, dict[str, float]]
 
 

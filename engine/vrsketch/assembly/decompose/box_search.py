@@ -1,4 +1,4 @@
-"""Finding the one box that gains most from the voxels.
+"""Finding the one box whose voxels have the highest total score, which is its gain.
 
 Here a box is nine numbers: its centre, its size and its rotation vector.
 """
@@ -10,13 +10,20 @@ from ...geometry.arrays import Array
 from ..boxes import Boxes
 from .voxels import CELL, Voxels
 
-SEEDS, SEED_WORTH, NEIGHBOURHOOD = 48, 0.4, 0.11
+# Boxes are grown from this many random voxels, in three directions each.
+SEEDS = 48
+# A voxel must score this much to be a seed, which leaves those near the surface that no box covers yet.
+SEED_WORTH = 0.4
+# In a shape of diagonal 2, the voxels within this distance of a seed say which way its part runs.
+NEIGHBOURHOOD = 0.11
 # For each sweep: how many candidates go into it, and how many samples a side their sections get.
 SWEEPS = ((3 * SEEDS, 3), (36, 4), (24, 5), (18, 6), (12, 7))
 # In one step, an end moves by at most this many voxels from the centre.
 REACH = 64
-# A straight box's gain counts for more, as it is easier to edit.
-STRAIGHT_BONUS, LEAST_TILT = 1.08, 0.05
+# A box that is not turned scores this many times as much, as it is easier to edit.
+STRAIGHT_BONUS = 1.08
+# In radians. A smaller turn is taken for noise, and dropped.
+LEAST_TILT = 0.05
 
 
 def boxes_from(parts: Array) -> Boxes:
@@ -37,7 +44,7 @@ def best_box(voxels: Voxels, rng: np.random.Generator) -> Array:
         if sweep > 1:
             parts[count // 3 :] = _tilted(np.tile(parts[: count // 3], (2, 1)), rng)
         frames = boxes_from(parts).frames
-        # A seed has no section yet, so its first axis decides what it grows into.
+        # The axis that a seed is stretched along first decides what it grows into, so the order is random.
         axes = (rng.integers(3, size=len(parts)) + rng.choice([-1, 1], len(parts)) * np.arange(3)[:, None]) % 3
         for axis in axes:
             gains = _stretch(parts, frames, axis, voxels, samples)
@@ -46,7 +53,7 @@ def best_box(voxels: Voxels, rng: np.random.Generator) -> Array:
 
 
 def _seeds(voxels: Voxels, rng: np.random.Generator) -> Array:
-    """Tiny parts where there is worth: straight, along the bar that may be there, and flat on the board."""
+    """Tiny boxes on uncovered voxels, three for each: not turned, turned along a bar there, and flat on a board."""
     cells = np.flatnonzero(voxels.worth > SEED_WORTH)
     worth = voxels.worth.take(cells).astype(np.float64)
     points = voxels.centres(

@@ -5,26 +5,30 @@ from scipy.spatial.transform import Rotation
 
 from ...geometry.arrays import Array, unit
 from ..boxes import FACE_CENTRES, Boxes
-from ..contacts import TOUCH, components, crossings, nearest_points, touching
+from ..contacts import TOUCH, clusters, crossings, nearest_points, touching
 from ..extract.checks import is_balanced
 
-# In a shape of diagonal 2: gaps that are closed in any case, gaps closed to join or to stand, and a new bar's width.
-SMALL_GAP, LARGE_GAP, BAR = 0.04, 0.25, 0.025
+# In a shape of diagonal 2, a gap this small is an error of the fit, and is always closed.
+SMALL_GAP = 0.04
+# A gap up to this is closed if a body would else fall apart or tip over.
+LARGE_GAP = 0.25
+# The width of a bar that is added where no box can be lengthened across a gap.
+BAR = 0.025
 
 
 def joined(boxes: Boxes) -> Boxes:
     boxes = _reaching(boxes, ~np.eye(len(boxes), dtype=bool), SMALL_GAP)
     for index in np.argsort(-boxes.sizes.max(axis=1), kind="stable"):
         boxes = _with_ends_held(boxes, index)
-    while (labels := components(touching(boxes, TOUCH / 2))).any():
+    while (labels := clusters(touching(boxes, TOUCH / 2))).any():
         boxes = _reaching(boxes, labels[:, None] != labels, LARGE_GAP, nearest_only=True)
-        if (components(touching(boxes, TOUCH / 2)) == labels).all():
+        if (clusters(touching(boxes, TOUCH / 2)) == labels).all():
             boxes = Boxes.join([boxes, _bars(boxes, labels[:, None] != labels)])
     return _standing(boxes)
 
 
 def _reaching(boxes: Boxes, allowed: Array, most: float, nearest_only: bool = False) -> Boxes:
-    """Move out each face whose centre looks at a near box that it is `allowed` to reach."""
+    """Move each face out to the box straight in front of it, if that is near and `allowed` has that pair."""
     normals = np.einsum("fk,bkj->bfj", 2 * FACE_CENTRES - 1, boxes.frames)
     enter, leave = crossings(boxes, boxes.points(FACE_CENTRES).reshape(-1, 3), normals.reshape(-1, 3))
     hits = (enter <= leave) & (leave > 0) & allowed.repeat(6, axis=1)
@@ -62,7 +66,7 @@ def _bars(boxes: Boxes, allowed: Array) -> Boxes:
     """A bar over the shortest gap that is allowed, and over its mirror images."""
     gaps, points = nearest_points(boxes)
     bars = []
-    labels = components(~allowed)
+    labels = clusters(~allowed)
     for first, second in np.argwhere(allowed & (gaps < gaps[allowed].min() + 1e-6)):
         if labels[first] != labels[second]:
             labels[labels == labels[first]] = labels[second]

@@ -1,4 +1,4 @@
-"""A few boxes that match a surface: the best one again and again, with its mirror images, then a fit of all."""
+"""A few boxes that match a surface: chosen one at a time with their mirror images, and then fitted together."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -13,13 +13,22 @@ from .box_search import LEAST_TILT, SEED_WORTH, best_box, boxes_from, turns_towa
 from .rounds import around_round_part
 from .voxels import CELL, Voxels
 
+# More would be no easier to edit than the mesh.
 MOST_BOXES = 28
-# A box must gain this share of what there was to gain.
+# A box must score at least this share of the whole shape's score.
 LEAST_GAIN = 0.004
-# A part stays if it takes this much off the mean distance to the surface. Feet stay for less, as they carry the shape.
-LEAST_USE, FOOT_BONUS = 2e-4, 15
-# Two bars become one if their ends are this near its line, and if they leave no longer gap than this.
-CROOKED, BAR_GAP = 0.025, 0.12
+# A part stays if it takes this much off the mean distance from the surface to the boxes.
+LEAST_USE = 2e-4
+# A foot counts this many times as much, as it carries the shape.
+FOOT_BONUS = 15
+# In a shape of diagonal 2, two bars become one if their ends are this near to one line.
+CROOKED = 0.025
+# Those two bars must also leave no longer gap between them than this.
+BAR_GAP = 0.12
+# The cosine of the angle within which a box faces a mirror plane, and is centred on it in place of getting an image.
+SQUARE_ON = 0.99
+# A rod's two short sides differ by less than this factor.
+ROD = 1.3
 
 
 @dataclass(frozen=True)
@@ -79,7 +88,7 @@ def _fitted(parts: list[_Part], target: Array, bars_turn: bool = False) -> list[
 
 
 def _with_whole_bars(parts: list[_Part]) -> list[_Part]:
-    """A thin leg that wavers, or that the mesh interrupts, is found in pieces."""
+    """Join bars that lie end to end. The search finds a thin leg in pieces if it wavers or has a gap."""
     for first, second in combinations(parts, 2):
         for image in second.images if np.array_equal(first.images, second.images) else ():
             if (bar := _bar_through(np.stack([first.numbers, second.numbers * image]))) is not None:
@@ -108,7 +117,7 @@ def _bar_through(pair: Array) -> Array | None:
 
 
 def _without_chips(parts: list[_Part], target: Array) -> list[_Part]:
-    """Drop parts that only round off another. What counts is how much nearer a part brings the boxes to the target."""
+    """Drop the parts that bring the boxes hardly nearer to the surface, such as those that round off a corner."""
     parts, distances = list(parts), [np.abs(part.boxes.distances(target)).min(axis=0) for part in parts]
     floor = target[:, 1].min()
     while len(parts) > 1:
@@ -124,14 +133,18 @@ def _without_chips(parts: list[_Part], target: Array) -> list[_Part]:
 
 
 def _with_images(part: Array, voxels: Voxels) -> _Part:
-    """Centre the part on each mirror plane, or give it an image across it, where the shape bears that out."""
+    """Centre the part on each mirror plane, or give it an image across it, if the shape is symmetric there."""
     images = np.ones((1, 9))
     for axis in (0, 2):
         flip = 1 - 2 * np.eye(3)[axis]
         signs = np.r_[flip, 1, 1, 1, -flip]
         box, image = boxes_from(part[None]), boxes_from(part[None] * signs)
         is_forced, low, high = axis in voxels.mirrors, *box.bounds[:, axis]
-        is_square_on = box.frames[0, axis, axis] > 0.99
+        is_square_on = box.frames[0, axis, axis] > SQUARE_ON
+        # A rod that runs along the plane may be spun about its own length, and is still its own image.
+        least, middle, most = np.argsort(box.sizes[0])
+        is_rod = box.sizes[0, middle] < ROD * box.sizes[0, least] and abs(part[axis]) < CELL
+        is_square_on |= is_rod and abs(box.frames[0, most, axis]) < np.sqrt(1 - SQUARE_ON**2)
         if box.differences(image)[0, 0] < 1.5 * ALIKE or (is_forced and is_square_on and low < CELL and high > -CELL):
             part = np.where(signs < 0, 0, part + np.eye(9)[3 + axis] * 2 * abs(part[axis]))
         elif is_forced or (low * high > 0 and voxels.gain(image) > 0.7 * voxels.gain(box) > 0):

@@ -7,6 +7,7 @@ from ..boxes import Boxes
 
 # As a share of the shape's diagonal: over about this distance, one box hands over to the next.
 BLEND = 0.012
+# A point follows this many boxes. No more meet at a joint, and each one costs time in every move.
 FOLLOWED_BOXES = 4
 
 

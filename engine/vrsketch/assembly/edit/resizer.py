@@ -11,23 +11,41 @@ import numpy as np
 from ...geometry.arrays import Array
 from ..boxes import Boxes
 from ..contacts import TOUCH, find_contacts
-from ..jacobian import boxes_of, limits_of, slopes
+from ..jacobian import boxes_of, damped_step, limits_of, slopes
 from ..language.interpreter import run, run_block
 from ..language.program import BOUNDS, Program
 from ..parts import DIAGONAL
 
-# Beyond these, solving is too slow for a slider, and only the part's own declaration changes.
-MOST_SOLVED_BOXES, MOST_SOLVED_NUMBERS = 100, 200
-# Weights of the wishes.
-ASKED, HELD, KEPT, PREFERRED = 30.0, 3.0, 0.02, 0.01
-# Thicknesses are kept more firmly, as are sizes square to the dragged one, within a cosine.
-# Otherwise a wider chair gets thinner legs and a lower back.
-KEPT_FIRMLY, THICKNESS, SQUARE = 0.3, 0.08, 0.35
+# With more boxes, solving is too slow for a slider, and only the part's own declaration changes.
+MOST_SOLVED_BOXES = 100
+# The same for the numbers that may change.
+MOST_SOLVED_NUMBERS = 200
+# The weight of the size that the user asks for, in the least-squares problem. It outweighs all else.
+ASKED = 30.0
+# The weight of contacts, feet and angles staying as they are.
+HELD = 3.0
+# The weight of other sizes staying, which is low as they must give way.
+KEPT = 0.02
+# The weight of each number staying, which only settles what nothing else does.
+PREFERRED = 0.01
+# The weight of thicknesses, and of sizes across the dragged one. Else a wider chair gets a lower back.
+KEPT_FIRMLY = 0.3
+# In a shape of diagonal 2, a size under this is a thickness.
+THICKNESS = 0.08
+# A size runs across the dragged one if the cosine between them is under this.
+SQUARE = 0.35
 # In a shape of diagonal 2, a contact of this length is held at both of its ends.
 LONG_CONTACT = 0.25
-ROUNDS, STALE_AFTER, DAMPINGS = 10, 0.08, (0, 0.3, 10, 300)
-# A typed size is reached in strides, as a dragged one is, because one leap can tip parts over.
-STRIDE, MOST_STRIDES = 0.15, 8
+# The most Gauss-Newton steps for one size. A drag usually needs one or two.
+ROUNDS = 10
+# The Jacobian is the slow part, so it is kept until some number has changed by this much.
+STALE_AFTER = 0.08
+# Each step tries these in turn, from the boldest to the most careful.
+DAMPINGS = (0, 0.3, 10, 300)
+# A typed size is reached in steps of this length, as a dragged one is, because one leap can tip parts over.
+STRIDE = 0.15
+# This bounds the time that a huge typed size takes.
+MOST_STRIDES = 8
 
 
 class Resizer:
@@ -112,9 +130,7 @@ class Resizer:
         at_limit = np.where(gradient > 0, numbers[self.free] <= least, numbers[self.free] >= most)
         curvature = jacobian.T @ jacobian + np.diag(1e6 * at_limit)
         for damping in DAMPINGS:
-            tried = numbers.copy()
-            tried[self.free] -= np.linalg.solve(curvature + damping * np.eye(len(gradient)), gradient)
-            tried = tried.clip(*self.limits)
+            tried = damped_step(numbers, self.free, self.limits, curvature, -gradient, damping)
             if np.linalg.norm(found := self._measures(tried) - wanted) < np.linalg.norm(errors):
                 return tried, found
         return None

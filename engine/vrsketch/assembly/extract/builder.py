@@ -1,6 +1,7 @@
 """From boxes to a program that makes them.
 
-Each block grows from the floor, one touching box at a time. Every way to attach a box is run, and the best is kept.
+A block is written from the floor up, one touching box at a time. Every way to attach that box is run, and the one that
+puts it most exactly in its place is kept.
 """
 
 from collections import defaultdict

@@ -5,15 +5,23 @@ from scipy.spatial import ConvexHull, KDTree
 
 from ...geometry.arrays import Array
 from ..boxes import Boxes
-from ..contacts import components, nearest_points
+from ..contacts import clusters, nearest_points
 from ..language.interpreter import run
 from ..language.program import Program
 from .tree import MAX_DECLARED
 
-F_SAMPLES, LEAST_F = 10_000, 75
-LEAST_LEAVES, MOST_LEAVES = 3, 12
-# Shares of the shape's diagonal: parts this near are linked, and corners this near the lowest one carry weight.
-LINK, FOOTING = 0.02, 0.01
+# The paper's number of points for an F-score.
+F_SAMPLES = 10_000
+# The paper keeps an extracted program from this score up.
+LEAST_F = 75
+# The fewest parts that a program may declare, by the paper's rules.
+LEAST_LEAVES = 3
+# The most parts that it may declare.
+MOST_LEAVES = 12
+# In the shape's diagonal, parts this near to each other are linked, as in the paper.
+LINK = 0.02
+# In the shape's diagonal, corners this near to the lowest one carry weight.
+FOOTING = 0.01
 # A shape stands if it can be tipped by this slope, about 2°, without falling.
 TIPPING = 0.035
 
@@ -36,7 +44,7 @@ def chamfer_distance(one: Array, other: Array) -> float:
 def bodies(boxes: Boxes) -> list[Boxes]:
     """The sets of linked boxes."""
     gaps = nearest_points(boxes)[0]
-    labels = components(np.minimum(gaps, gaps.T) < LINK * _diagonal(boxes))
+    labels = clusters(np.minimum(gaps, gaps.T) < LINK * _diagonal(boxes))
     return [boxes[labels == label] for label in np.unique(labels)]
 
 

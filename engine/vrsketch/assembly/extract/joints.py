@@ -11,10 +11,16 @@ from ..boxes import FACE_CENTRES, UNIT_CORNERS, Boxes
 from ..contacts import TOUCH
 from ..language.program import BOUNDS, Statement
 
+# In a shape of diagonal 2, more would only make the program harder to read.
 DECIMALS = 3
-# How much error each way is allowed before a later one wins. A box held at both ends follows more edits, and a
-# point in the open follows none.
-SQUEEZE, BOTH_ENDS, ONE_END, IN_THE_OPEN = 0.0, 0.004, 0.01, 0.03
+# Each way to place a box has a cost, which is added to its error. A squeeze follows edits best, and is free.
+SQUEEZE = 0.0
+# Two attaches follow edits nearly as well.
+BOTH_ENDS = 0.004
+# A box that is held at one end moves with its neighbour, but does not stretch.
+ONE_END = 0.01
+# A box that is attached to a point in the air follows no neighbour.
+IN_THE_OPEN = 0.03
 
 
 @dataclass(frozen=True)

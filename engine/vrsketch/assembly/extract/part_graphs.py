@@ -13,8 +13,9 @@ from ..boxes import Boxes
 from ..files import MAX_BYTES
 from .tree import Group
 
-# The paper takes parts with these labels as one box, and keeps only two levels of groups.
+# The paper takes a part with one of these labels as one box.
 WHOLE = {"caster", "mechanical_control", "cabinet_door", "drawer", "keyboard_tray", "mirror"}
+# The paper keeps this many levels of groups, and flattens deeper ones.
 GROUP_LEVELS = 2
 
 

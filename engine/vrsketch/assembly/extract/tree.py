@@ -10,11 +10,17 @@ import numpy as np
 from ...errors import VRSketchError
 from ...geometry.arrays import Array
 from ..boxes import FACE_CENTRES, QUADS, Boxes
-from ..contacts import components, crossings, touching
+from ..contacts import clusters, crossings, touching
 
-# In a shape of diagonal 2: the thinnest box, and how far a corner may be from where a symmetry puts it.
-THINNEST, ALIKE = 0.01, 0.025
-MAX_DECLARED, MAX_BOXES = 10, 200
+# In a shape of diagonal 2, no box is thinner, as local coordinates would lose their meaning.
+THINNEST = 0.01
+# In a shape of diagonal 2, a box is another's copy if each corner is this near to where the symmetry puts it.
+ALIKE = 0.025
+# The paper's limit on the cuboids of one block, which is what its model can address.
+MAX_DECLARED = 10
+# Extraction compares all pairs of boxes, so it gets slow with more.
+MAX_BOXES = 200
+# A box within this angle of the axes, about 1.4°, is made straight.
 SNAP_COSINE = 0.9997
 
 
@@ -93,7 +99,7 @@ def with_mirrored_groups(members: list[Group], centre: Array) -> list[Group]:
         partner = difference.argmin(axis=1)
         is_paired = (difference.min(axis=1) < ALIKE) & (partner[partner] == np.arange(len(boxes)))
         sources = np.flatnonzero(is_paired & (boxes.centres[:, axis] < -ALIKE))
-        labels = components(touching(boxes[sources]))
+        labels = clusters(touching(boxes[sources]))
         sets = [sources[labels == label] for label in np.unique(labels) if (labels == label).sum() > 1]
         options.append([indices for found in sets for indices in (found, partner[found])])
     chosen = max(options, key=lambda sets: sum(map(len, sets)))
@@ -109,6 +115,6 @@ def with_fewer(members: list[Group], declared: list[int]) -> list[Group]:
     hub = int(boxes.face_areas()[:, 1].argmax())
     loose = np.array([index for index in declared if index != hub and not members[index].children], dtype=int)
     is_above = boxes.centres[loose, 1] > boxes.centres[hub, 1]
-    labels = components(touching(boxes[loose]) & (is_above[:, None] == is_above))
+    labels = clusters(touching(boxes[loose]) & (is_above[:, None] == is_above))
     groups = [Group.of([members[index] for index in loose[labels == label]]) for label in np.unique(labels)]
     return [member for index, member in enumerate(members) if index not in loose] + groups

@@ -7,6 +7,7 @@ import numpy as np
 from .cuboid import UNIT_AXES, Cuboid
 from .vectors import Vector, add, clamp, cross, detach, direction, dot, length, rotate, scale, subtract
 
+# The authors' guard against dividing by zero, which shows in their results.
 EPSILON = 1e-8
 # Ten points an axis, with x changing fastest.
 _LATTICE = tuple(np.indices((10, 10, 10)).reshape(3, -1)[::-1] / 9)

@@ -9,7 +9,10 @@ from .cuboid import Cuboid
 from .program import BOUNDS, Program, Statement
 from .vectors import Vector, add, clamp, multiply, scale, with_component
 
-MAX_DEPTH, MAX_CUBOIDS = 16, 10_000
+# Far deeper than any real program. It ends a block that contains itself.
+MAX_DEPTH = 16
+# Nested rows multiply, so a few lines could else ask for billions.
+MAX_CUBOIDS = 10_000
 # Each attach looks at the cuboid's earlier ones, and each copy repeats them.
 MAX_MOVES = 32
 

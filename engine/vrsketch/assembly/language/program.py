@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+# The name of the invisible cuboid that each block starts with.
 BOUNDS = "bbox"
 AXES = ("X", "Y", "Z")
 # A face's axis is half its index, and it lies on the positive side if the index is even.

@@ -22,10 +22,15 @@ from .encoder import MAX_BLOCKS, MAX_STEPS
 from .lines import ATTACH, COMMANDS, CUBOID, END, LEVELS, REFLECT, SLOTS, SQUEEZE, START, TRANSLATE, marker, vector_of
 from .network import Decoder
 
-# No corner may be further out than this many half sizes of its block.
-OVERHANG, MOST_COPIES = 1.5, 40
-# The paper gives up at the first line that fails. We try the next likeliest ones first.
-ATTEMPTS, ATTEMPTS_OF_A_COMMAND = 4, 2
+# A line is invalid if it puts a corner further out than this many half sizes of its block.
+OVERHANG = 1.5
+# No row in furniture is longer, so a larger count is the network's error.
+MOST_COPIES = 40
+# The paper gives up at the first line that fails. Trying this many of the likeliest rejects far fewer.
+ATTEMPTS = 4
+# Of those, only this many have the same command, so that another command gets its turn.
+ATTEMPTS_OF_A_COMMAND = 2
+# The commands that may come after each one: declarations, then attaches, then copies.
 FOLLOWERS = {
     START: (CUBOID,),
     CUBOID: (CUBOID, ATTACH, SQUEEZE),

@@ -12,7 +12,10 @@ from ..language.program import Program
 from .lines import COMMAND, END, LEVELS, SIZE, SLOTS, START, marker, vector_of
 from .network import Encoder
 
-MAX_STEPS, MAX_BLOCKS = 100, 11
+# The most lines of a block. It also ends a decoder that never writes an end marker.
+MAX_STEPS = 100
+# The most blocks that a written program has: a root, and one for each of its cuboids.
+MAX_BLOCKS = 11
 
 
 @dataclass(frozen=True)

@@ -7,10 +7,30 @@ from ..language.program import Statement
 
 COMMANDS = ("start", "Cuboid", "attach", "reflect", "translate", "squeeze", "end")
 START, CUBOID, ATTACH, REFLECT, TRANSLATE, SQUEEZE, END = range(7)
-# A block's cuboids are numbered from its bounding volume.
-SLOTS, WIDTH, LEVELS = 11, 63, 3
-COMMAND, INDICES, SIZE, POINTS = slice(0, 7), slice(7, 40), slice(40, 43), slice(43, 49)
-AXIS, ROW, FACE, PLACE, ALIGNED = slice(49, 52), slice(52, 54), slice(54, 60), slice(60, 62), 62
+# The cuboids that a line can name: the bounding volume, which is number 0, and ten more.
+SLOTS = 11
+# The numbers of a line. What follows says which of them hold what.
+WIDTH = 63
+# The root, and two levels of blocks below it.
+LEVELS = 3
+# One of `COMMANDS`.
+COMMAND = slice(0, 7)
+# Up to three cuboids, each as one of `SLOTS`.
+INDICES = slice(7, 40)
+# Of a declaration.
+SIZE = slice(40, 43)
+# The two local points of an attach.
+POINTS = slice(43, 49)
+# Of a reflect or a translate.
+AXIS = slice(49, 52)
+# A translate's count and share.
+ROW = slice(52, 54)
+# Of a squeeze.
+FACE = slice(54, 60)
+# Where on that face.
+PLACE = slice(60, 62)
+# A declaration's flag.
+ALIGNED = 62
 
 
 def marker(command: int) -> Array:

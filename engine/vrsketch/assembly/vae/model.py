@@ -21,10 +21,16 @@ from .decoder import decode
 from .encoder import block_of, encode, levels_of
 from .network import CLOUD_POINTS, ProgramArchitecture, ProgramNetwork
 
+# What a model file of this network says that it holds.
 KIND = "assembly"
+# A trained model is rejected a few times in a hundred, so this many mean a broken one.
 MOST_REJECTIONS_IN_A_ROW = 200
-# A cloud is seen this many times, through other points and with other noise, and the nearest program wins.
-GUESSES, GUESS_NOISE, COMPARED_POINTS = 16, 0.4, 1000
+# A cloud is encoded this many times, each from other points, and the program nearest to it wins.
+GUESSES = 16
+# The codes of those guesses get noise of up to this strength, so that they differ.
+GUESS_NOISE = 0.4
+# Enough to rank the guesses.
+COMPARED_POINTS = 1000
 
 
 class ProgramModel:

@@ -7,8 +7,11 @@ from torch import Tensor, nn
 
 from .lines import LEVELS, SLOTS, WIDTH
 
+# The points that the PointNet sees of a cloud: few enough to train on a CPU.
 CLOUD_POINTS = 384
+# The numbers that it pools them into.
 CLOUD_FEATURES = 256
+# The Gaussians in the mixture that new codes are drawn from.
 CLUSTERS = 128
 
 
