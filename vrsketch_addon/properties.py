@@ -140,6 +140,7 @@ class VRSKETCH_Record(bpy.types.PropertyGroup):
     settings: PointerProperty(type=VRSKETCH_Settings)
     # How VRSketch left the object. See `scene.ownership`.
     fingerprint: StringProperty()
+    materials: StringProperty()
     label: StringProperty()
     bounds: FloatVectorProperty(size=6)
     matrix: FloatVectorProperty(size=(4, 4), subtype="MATRIX")

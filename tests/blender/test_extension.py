@@ -14,9 +14,10 @@ import vrsketch
 from scripts.environments import prepare
 
 
-def run_inside(blender, archive, python, folder):
+def run_inside(blender, archive, python, folder, validator):
     environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
     environment |= {"BLENDER_USER_RESOURCES": str(folder), "VRSKETCH_ZIP": str(archive), "VRSKETCH_PYTHON": python}
+    environment["GLTF_VALIDATOR"] = str(validator)
     inside = Path(__file__).with_name("inside")
     command = [prepare(blender), "-m", "pytest", inside, "--confcutdir", inside, "-q", "-p", "no:cacheprovider"]
     try:
@@ -26,12 +27,12 @@ def run_inside(blender, archive, python, folder):
     assert result.returncode == 0, result.stdout[-20_000:] + result.stderr[-5000:]
 
 
-def test_zip_with_pytorch_in_blender_4_5(full_zip, tmp_path):
-    run_inside("blender-4.5", full_zip, "", tmp_path)
+def test_zip_with_pytorch_in_blender_4_5(full_zip, tmp_path, gltf_validator):
+    run_inside("blender-4.5", full_zip, "", tmp_path, gltf_validator)
 
 
-def test_zip_without_pytorch_in_newest_blender(light_zip, tmp_path):
-    run_inside("blender-5", light_zip, sys.executable, tmp_path)
+def test_zip_without_pytorch_in_newest_blender(light_zip, tmp_path, gltf_validator):
+    run_inside("blender-5", light_zip, sys.executable, tmp_path, gltf_validator)
 
 
 @pytest.mark.parametrize("name", ["light_zip", "full_zip"])

@@ -1,5 +1,6 @@
 """UVs, and the layers, materials and colours that strokes give to the surface."""
 
+import subprocess
 from dataclasses import replace
 from functools import cache
 
@@ -98,7 +99,7 @@ def test_objects_share_one_budget_and_one_map():
 
 
 @pytest.mark.parametrize("suffix", [".glb", ".obj"])
-def test_the_command_line_writes_it_all(suffix, command, tmp_path):
+def test_the_command_line_writes_it_all(suffix, command, tmp_path, gltf_validator):
     sketch = table_strokes(layers=("Top", "Legs"), materials=("Oak", "Steel"), colors=("#ff0000", "#0000ff"))
     vrsketch.write_sketch(sketch, tmp_path / "table.json")
     command("generate", tmp_path / "table.json", "-o", tmp_path / f"table{suffix}", "--faces", 500)
@@ -108,3 +109,5 @@ def test_the_command_line_writes_it_all(suffix, command, tmp_path):
     assert by_name["Oak"].visual.material.main_color[:3].tolist() == [255, 0, 0]
     assert all(len(part.visual.uv) == len(part.vertices) for part in parts)
     assert b"Legs" in (tmp_path / f"table{suffix}").read_bytes()
+    if suffix == ".glb":
+        subprocess.run(["node", gltf_validator, tmp_path / "table.glb"], check=True)

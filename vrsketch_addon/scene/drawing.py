@@ -15,13 +15,13 @@ from ..properties import INK_NAME, leave_sketch
 from ..roles import ROLES, add_layer
 from ..stubs import curve_of, pencil_of
 from .buffers import attribute, transform, write_attribute
+from .inks import FIRST_TO_LAST, paint
 from .results import link_object
 from .strokes import layer_matrix
 
 INK = (*ROLES["shape"].color, 1)
 # The radius of strokes that have none, as a share of the sketch's size.
 PEN = 1 / 300
-FIRST_TO_LAST = np.array([(0.25, 0.02, 0.5, 1), (0.02, 0.25, 0.6, 1), (0.03, 0.6, 0.2, 1), (0.95, 0.8, 0.02, 1)])
 
 
 def new_pencil(context: Context, name: str) -> Object:
@@ -57,6 +57,7 @@ def add_strokes(context: Context, obj: Object, sketch: Sketch, radius: float) ->
     append("opacity", 1, 1)
     if sketch.times is not None:
         append("delta_time", 0, sketch.times - sketch.times[sketch.starts][sketch.owners])
+    paint(drawing, sketch)
     drawing.tag_positions_changed()
     pencil_of(obj).update_tag()
     return drawing

@@ -232,7 +232,7 @@ def _is_worked_on(context: Context, obj: Object) -> bool:
     if not (record.fingerprint and edits_of(obj).used and ownership.is_at_hand(obj) and is_in_place(context, obj)):
         return False
     is_editable = mesh_of(obj).users == 1 and not any(modifier.type == "MULTIRES" for modifier in obj.modifiers)
-    return is_editable and (record.fingerprint != ownership.fingerprint(mesh_of(obj)) or bool(obj.vertex_groups))
+    return is_editable and record.fingerprint != ownership.result_fingerprint(obj)
 
 
 def _nearest(context: Context, meshes: list[Object], strokes: Sketch) -> Object:
@@ -291,4 +291,4 @@ def _beside_attributes(data: Mesh, has_groups: bool) -> Iterator[Array]:
     if data.has_custom_normals:
         yield read(data.corner_normals, "vector", np.float32, 3)
     if has_groups:
-        yield np.array([(vertex.index, own.group, own.weight) for vertex in data.vertices for own in vertex.groups])
+        yield ownership.weights(data)

@@ -83,6 +83,6 @@ def digest(sketch: Sketch) -> str:
                 *(values[index].tolist() for _, values in sorted(sketch.per_stroke.items())),
             ]
         )
-        for index in np.flatnonzero(sketch.is_exact)
+        for index in np.flatnonzero(sketch.is_exact | (sketch.labels.get("colors", "") != ""))
     )
     return f"{len(sketch)} {zlib.crc32(np.sort(mixed).tobytes() + ''.join(meanings).encode()):08x}"

@@ -6,9 +6,11 @@ import bpy
 import numpy as np
 
 from vrsketch.geometry.arrays import Array
+from vrsketch.geometry.colors import to_linear
 from vrsketch.geometry.edges import EdgedMesh
 
 from .buffers import fill
+from .looks import COLORS
 
 
 class MeshBuilder:
@@ -19,14 +21,15 @@ class MeshBuilder:
 
     def __init__(self, mesh: EdgedMesh, sharp_edges: bool) -> None:
         self.mesh, self.sharp_edges = mesh, sharp_edges
-        self._steps = (self._add_vertices, self._add_edges, self._add_faces)
+        self._steps = [self._add_vertices, self._add_edges, self._add_faces]
+        self._steps += [self._add_looks] * (mesh.uvs is not None)
         self._uid = 0
 
     def step(self) -> bool:
         """Take the next step, if there is one. Returns whether there was none."""
         data = self._data()
         # The mesh itself says how far it is, because an undo may have taken it back.
-        left = self._steps[sum(map(bool, (data.vertices, data.edges, data.polygons))) :]
+        left = self._steps[sum(map(bool, (data.vertices, data.edges, data.polygons, data.uv_layers))) :]
         if left:
             left[0](data)
         return not left
@@ -77,3 +80,16 @@ class MeshBuilder:
         data.polygons.add(len(faces))
         data.polygons.foreach_set("loop_start", np.arange(0, faces.size, faces.shape[1], dtype=np.uint32))
         data.update()
+
+    def _add_looks(self, data: bpy.types.Mesh) -> None:
+        mesh = self.mesh
+        fill(data.attributes[data.uv_layers.new(name="UVMap", do_init=False).name], "vector", mesh.uvs)
+        data.edges.foreach_set("use_seam", mesh.seams)
+        if mesh.materials is None:
+            return
+        used, slots = np.unique(mesh.materials, return_inverse=True)
+        fill(data.attributes.new("material_index", "INT", "FACE"), "value", slots.astype(np.int32))
+        # Beside materials that have a colour of their own, exporters would apply it twice.
+        if (mesh.material_colors[used] == "").any():
+            colors = np.c_[to_linear(mesh.colors / 255), np.ones(len(mesh.colors))].astype(np.float32)
+            fill(data.color_attributes.new(COLORS, "FLOAT_COLOR", "POINT"), "color", colors)

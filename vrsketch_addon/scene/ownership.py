@@ -14,6 +14,8 @@ import bpy
 import numpy as np
 from bpy.types import ID, Mesh, Object
 
+from vrsketch.geometry.arrays import Array
+
 from ..stubs import mesh_of, untyped
 from .buffers import read
 from .temporary import temporary
@@ -26,6 +28,7 @@ REUSABLE_MODIFIERS = frozenset(
 )
 # Blender changes these by itself.
 _BOOKKEEPING = {"rna_type", "original", "preview", "tag", "use_extra_user", "texspace_location", "texspace_size"}
+_BOOKKEEPING |= {f"uv_layer_{use}{index}" for use in ("clone", "stencil") for index in ("", "_index")}
 # The callers check these in their own ways: the name by `label`, the place and the mesh against what was generated.
 _CHECKED_ELSEWHERE = {"name", "data", "parent", "location", "rotation_euler", "scale", "dimensions"}
 _CHECKED_ELSEWHERE |= {"matrix_world", "matrix_local", "matrix_basis"}
@@ -61,6 +64,19 @@ def fingerprint(data: Mesh, moving: bool = False) -> str:
     return f"{checksum:08x}"
 
 
+def weights(data: Mesh) -> Array:
+    """A vertex, a group and a weight in each row."""
+    return np.array([(vertex.index, own.group, own.weight) for vertex in data.vertices for own in vertex.groups])
+
+
+def result_fingerprint(obj: Object) -> str:
+    """With the vertex groups, which a result gets for its layers."""
+    if not obj.vertex_groups:
+        return fingerprint(mesh_of(obj))
+    groups = repr([(group.name, group.lock_weight) for group in obj.vertex_groups]).encode()
+    return f"{fingerprint(mesh_of(obj))} {zlib.crc32(groups + weights(mesh_of(obj)).tobytes()):08x}"
+
+
 def label(obj: Object, numbered: bool = True) -> str:
     """What the object is called and where it is filed. Without `numbered`, a duplicate has the same label."""
     names = [block.name for block in (obj, obj.data) if block]
@@ -73,7 +89,7 @@ def is_at_hand(obj: Object) -> bool:
     return obj.is_editable and not obj.override_library and obj.mode == "OBJECT" and obj.visible_get()
 
 
-def has_bare_mesh(obj: Object) -> bool:
+def has_bare_mesh(obj: Object, with_groups: bool = False) -> bool:
     """Whether nothing is tied to the object's mesh but its attributes, which `fingerprint` covers, and materials."""
     data = mesh_of(obj)
     return not (
@@ -81,7 +97,7 @@ def has_bare_mesh(obj: Object) -> bool:
         or not data.is_editable
         or data.has_custom_normals
         or data.skin_vertices
-        or obj.vertex_groups
+        or (obj.vertex_groups and not with_groups)
         or any(modifier.type not in REUSABLE_MODIFIERS for modifier in obj.modifiers)
         or _settings(data) != _new_settings()["DATA"]
         or _has_freestyle_marks(data)

@@ -16,6 +16,7 @@ from ..stubs import mesh_of
 from . import ownership, undo
 from .buffers import is_same_place
 from .identity import Roster, digest
+from .looks import GIVEN, give_groups, give_materials, has_only_given_materials
 from .meshes import MeshBuilder
 from .targets import LAYER, Target, current_part
 from .temporary import world_matrix
@@ -127,8 +128,8 @@ def is_replaceable(context: Context, obj: Object) -> bool:
         ownership.is_at_hand(obj)
         and not edits_of(obj).is_locked
         and is_in_place(context, obj)
-        and record.fingerprint == ownership.fingerprint(mesh_of(obj))
-        and ownership.has_bare_mesh(obj)
+        and record.fingerprint == ownership.result_fingerprint(obj)
+        and ownership.has_bare_mesh(obj, with_groups=True)
         and not any(ownership.holds_vertices_of(user, obj) for user in ownership.users_of([obj]))
     )
 
@@ -145,7 +146,8 @@ def is_in_place(context: Context, obj: Object) -> bool:
 def _is_as_it_came(obj: Object) -> bool:
     """For a replaceable result: whether the object, too, has nothing of the user's."""
     is_alone = not obj.parent and not ownership.users_of([obj])
-    return is_alone and record_of(obj).label == ownership.label(obj) and ownership.is_bare(obj)
+    is_bare = has_only_given_materials(obj) and ownership.is_bare(obj, but=GIVEN)
+    return is_alone and record_of(obj).label == ownership.label(obj) and is_bare
 
 
 def _remove(obj: Object) -> bool:
@@ -190,6 +192,7 @@ def _place(
             data.flip_normals()
         matrix = own
 
+    before = list(mesh_of(obj).materials) if obj else []
     if obj and not preview:
         _swap_mesh(obj, data)
     elif not obj:
@@ -202,9 +205,12 @@ def _place(
             undo.made.add(obj.session_uid)
     if not keeps_origin:
         obj.matrix_world = matrix
+    give_groups(obj, builder.mesh)
+    if not preview:
+        give_materials(obj, builder.mesh, before)
 
     record = record_of(obj)
-    record.version, record.is_preview, record.fingerprint = FORMAT_VERSION, preview, ownership.fingerprint(data)
+    record.version, record.is_preview, record.fingerprint = FORMAT_VERSION, preview, ownership.result_fingerprint(obj)
     if preview:
         undo.drafted[obj.session_uid] = record.fingerprint
     record.part, record.roster = target.part, target.roster.to_text() if target.roster else ""
@@ -220,9 +226,6 @@ def _place(
 
 def _swap_mesh(obj: Object, data: bpy.types.Mesh) -> None:
     old, name = mesh_of(obj), obj.data.name
-    data.materials.clear()
-    for material in old.materials:
-        data.materials.append(material)
     obj.data = data
     bpy.data.batch_remove([old])
     data.name = name

@@ -14,11 +14,13 @@ from mathutils import Matrix
 
 from vrsketch.geometry.arrays import Array
 from vrsketch.geometry.chains import chain_edges
+from vrsketch.geometry.colors import to_hex, to_srgb
 from vrsketch.geometry.sketch import ROLES, SLIDERS, Sketch
 
 from ..roles import role_of, sliders_of
 from ..stubs import curve_of, mesh_of, pencil_of, untyped
 from .buffers import attribute, read, transform
+from .inks import with_inks, without_plain_ink
 from .mirrors import distinct_strokes
 from .nodes import curves_to_edges, without_surfaces
 from .shown import is_procedural, shown_by, surfaces_of
@@ -78,7 +80,19 @@ def read_object(context: Context, obj: Object) -> list[Layer]:
             layers = _own_lines(context, lines, obj)
     if any(modifier.type.endswith("MIRROR") or modifier.type == "NODES" for modifier in obj.modifiers):
         layers = [layer.take(distinct_strokes(layer.sketch)) for layer in layers]
-    return layers
+    return _labelled(layers, obj)
+
+
+def _labelled(layers: list[Layer], obj: Object) -> list[Layer]:
+    """An object without layers is one itself, and has its own material."""
+    sketches, material = without_plain_ink([layer.sketch for layer in layers]), obj.active_material
+    labels = {}
+    if material and not material.grease_pencil:
+        labels = {"materials": material.name, "colors": to_hex(to_srgb(np.array([material.diffuse_color[:3]])))[0]}
+    for at, (layer, sketch) in enumerate(zip(layers, sketches, strict=True)):
+        texts = labels | {"layers": layer.name or obj.name}
+        sketches[at] = replace(sketch, **{name: np.full(len(sketch), text) for name, text in texts.items()})
+    return [replace(layer, sketch=sketch) for layer, sketch in zip(layers, sketches, strict=True)]
 
 
 def read_annotations(context: Context) -> list[Layer]:
@@ -189,6 +203,7 @@ def _pencil_layers(data: Any, matrix: Matrix, materials: list[Any]) -> Iterator[
         sketch, selected = read_curves(frame.drawing, frame.drawing.curve_offsets)
         material = attribute(frame.drawing, "material_index", np.zeros(len(sketch), dtype=np.int32))
         shown, sketch = np.flatnonzero(~np.isin(material, hidden)), _with_role(sketch, data, layer)
+        sketch = with_inks(sketch, frame.drawing, materials, material)
         yield Layer(layer.name, _placed(sketch, layer_matrix(matrix, layer)), selected, matrix).take(shown)
 
 

@@ -11,7 +11,6 @@ import bpy
 from bpy.types import BlendData, Object
 
 from ..properties import record_of
-from ..stubs import mesh_of
 from . import ownership
 
 # By session id: the objects that were made for drafts, and the fingerprint of each result's last draft.
@@ -39,7 +38,7 @@ def after_undo() -> None:
     for obj in _objects(set(drafted)):
         record, last = record_of(obj), drafted[obj.session_uid]
         # The object has gone back and its mesh has not.
-        if record.fingerprint not in ("", last) and ownership.fingerprint(mesh_of(obj)) == last:
+        if record.fingerprint not in ("", last) and ownership.result_fingerprint(obj) == last:
             record.fingerprint, record.is_preview, record.digest, record.own_digest = last, True, "", ""
     for notes in (made, drafted, _unlinked):
         notes.clear()
