@@ -43,7 +43,12 @@ class VRSKETCH_Settings(bpy.types.PropertyGroup):
     )
     detail: EnumProperty(
         name="Detail",
-        items=[("FULL", "Full", "Use the finest grid", 0), ("DRAFT", "Draft", "Make a quarter of the faces", 1)],
+        items=[
+            ("DRAFT", "Draft", "Make a quarter of the faces", 1),
+            ("FULL", "Full", "Make a crisp mesh with UVs", 0),
+            ("FINE", "Fine", "Follow the strokes on a grid twice as fine, which is slower", 2),
+        ],
+        default="FULL",
     )
     use_fidelity: BoolProperty(name="Set Fidelity", description="Choose the fidelity, rather than judge by the strokes")
     fidelity: FloatProperty(
@@ -115,6 +120,7 @@ def options_of(settings: dict[str, Any], preview: bool = False) -> Options:
         hollow=settings["wall"] if settings["use_hollow"] else None,
         use_radius=settings["use_radius"],
         preview=preview or settings["detail"] == "DRAFT",
+        fine=settings["detail"] == "FINE" and not preview,
         faces=settings["face_count"] if settings["topology"] in ("BUDGET", "FLOW") and not preview else None,
         quads=settings["topology"] in ("QUADS", "FLOW") and not preview,
     )

@@ -27,6 +27,7 @@ class Options:
     symmetry: an axis along which the shape mirrors, about the middle of the sketch.
     use_radius: a part drawn as a single line is as thick as its stroke.
     preview: a quicker mesh, with a quarter of the faces.
+    fine: a slower mesh, with twice the detail along each side.
     faces: at most this many faces, or the fewest that keep every part. None keeps the dense mesh.
     quads: quads in place of triangles.
     read: "3d" takes each stroke where it is, "views" takes flat ones for front, side and top views, and "auto" judges.
@@ -42,6 +43,7 @@ class Options:
     preview: bool = False
     faces: int | None = None
     quads: bool = False
+    fine: bool = False
     read: str = "auto"
     hollow: float | None = None
 

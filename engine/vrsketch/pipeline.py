@@ -27,6 +27,7 @@ from .reading.views import IN_3D, as_drawing, find_views
 from .recent import Recent
 from .rules.finish.dress import Palette, dressed
 from .rules.finish.fidelity import followed
+from .rules.finish.stretch import stretch_for
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
 from .rules.finish.topology import budget_shares, remeshed
@@ -160,6 +161,9 @@ def _shapes(
 ) -> tuple[list[Mesh], Array]:
     """One object's mesh for each seed, and the indices of the dots that some mesh does not show."""
     drawing, turn = _squared_up(sketch, options, rules)
+    # A stroke's radius cannot be stretched, and an unfinished sketch may not stay slender.
+    stretch = stretch_for(drawing) if rules.tidy and options.finished and not options.use_radius else np.ones(3)
+    drawing = drawing.changed(lambda strokes: strokes.moved(strokes.points * stretch))
     frame = Frame.around(drawing.box())
     with torch.inference_mode(), computing_in(model.precision, model.device):
         if not options.finished:
@@ -179,7 +183,7 @@ def _shapes(
         if rules.tidy:
             mesh = tidied(mesh, dense, options)
         mesh = remeshed(mesh, options)
-        meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices), turn)))
+        meshes.append(replace(mesh, vertices=times(frame.to_user(mesh.vertices) / stretch, turn)))
     return meshes, np.concatenate(dots)
 
 
@@ -255,6 +259,10 @@ def _mended(field: FineField, dense: Sketch, options: Options) -> FineField:
 
 
 def _as_asked(field: FineField, dense: Sketch, options: Options) -> FineField:
+    if options.fine and not options.preview:
+        # The finer grid can follow turns of the strokes that the model's could not.
+        fidelity = 0.5 if options.smoothing is None else 1 - options.smoothing
+        field = followed(field.doubled(), dense.points, fidelity)
     if options.mirror_axis is not None:
         field = replace(field, values=(field.values + np.flip(field.values, options.mirror_axis)) / 2)
     if options.use_radius:

@@ -71,6 +71,8 @@ class MeshBuilder:
         fill(data.attributes[".edge_verts"], "value", self.mesh.edges)
         if self.sharp_edges:
             fill(data.attributes.new("sharp_edge", "BOOLEAN", "EDGE"), "value", self.mesh.sharp)
+        if self.mesh.quads is not None:
+            fill(data.attributes.new("crease_edge", "FLOAT", "EDGE"), "value", self.mesh.creases.astype(np.float32))
 
     def _add_faces(self, data: bpy.types.Mesh) -> None:
         faces = self.mesh.polygons.astype(np.int32, copy=False)

@@ -58,6 +58,7 @@ main.add_command(assembly)
 @click.option("--read", type=click.Choice(READINGS, False), default="auto", help="Are flat strokes views, or in 3D?")
 @click.option("--use-radius", is_flag=True, help="A part drawn as a single line is as thick as its stroke.")
 @click.option("--preview", is_flag=True, help="A quicker mesh, with a quarter of the faces.")
+@click.option("--fine", is_flag=True, help="A slower mesh, with twice the detail along each side.")
 @click.option("--faces", type=int, help="At most this many faces, from 12 up, or the fewest that keep every part.")
 @click.option("--quads", is_flag=True, help="Quads in place of triangles, in OBJ and PLY files.")
 @click.option("--hollow", is_flag=True, help="Leave only a wall of each body. One with a level top opens there.")
@@ -99,6 +100,7 @@ def generate(
 @click.option("--smoothing", type=float, help="0 follows strokes closely, 1 takes them as rough.  [default: automatic]")
 @click.option("--symmetry", type=click.Choice(AXES, False), help="Repeat the edit beyond the mesh's middle, with Z up.")
 @click.option("--use-radius", is_flag=True, help="A limb or a groove is as thick as its stroke.")
+@click.option("--fine", is_flag=True, help="A slower mesh, with twice the detail along each side.")
 @click.option("--faces", type=int, help="The most faces for each part that the model makes.  [default: 8000]")
 @model_option
 @device_option

@@ -10,16 +10,19 @@ from .mesh import Mesh
 
 # An edge is shaded sharp if its faces meet at more than this. An octagon is still shaded round.
 SHARP_ANGLE = np.radians(50)
+# Subdivision keeps an edge that folds by more than this. The six sides of a coarse rod are left to become round.
+CREASE_ANGLE = np.radians(75)
 
 
 @dataclass(frozen=True, eq=False)
 class EdgedMesh(Mesh):
-    """`edges` is (k, 2), and `sharp` and `seams` have a flag for each. `face_edges` has the edge after each corner."""
+    """`edges` is (k, 2), and `face_edges` has the edge that leaves each corner. The rest have a flag for each edge."""
 
     edges: Array
     face_edges: Array
     sharp: Array
     seams: Array
+    creases: Array
 
 
 def edge_table(polygons: Array) -> tuple[Array, Array, Array, Array]:
@@ -49,7 +52,14 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
         here, there = (uvs.reshape(-1, 2) for uvs in (mesh.uvs, np.roll(mesh.uvs, -1, axis=1)))
         seams = ((here[first] != there[last]) | (there[first] != here[last])).any(axis=1)
     given = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
-    return EdgedMesh(**given, edges=edges, face_edges=face_edges, sharp=cosines < np.cos(SHARP_ANGLE), seams=seams)
+    return EdgedMesh(
+        **given,
+        edges=edges,
+        face_edges=face_edges,
+        sharp=cosines < np.cos(SHARP_ANGLE),
+        seams=seams,
+        creases=cosines < np.cos(CREASE_ANGLE),
+    )
 
 
 def smooth_fans(mesh: EdgedMesh) -> Array:

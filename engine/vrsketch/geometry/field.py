@@ -39,6 +39,15 @@ class FineField:
         """Every other node. The shape grows a little, so that thin walls do not fall between them."""
         return FineField(self.values[::2, ::2, ::2] - 0.17, self.origin, 2 * self.cell)
 
+    def doubled(self) -> FineField:
+        """With a node between any two, on a cubic curve through their neighbours."""
+        values = self.values
+        for axis in range(3):
+            between = ndimage.correlate1d(values, np.array([-1, 9, 9, -1]) / 16, axis, mode="nearest", origin=-1)
+            both = np.stack([values, between], axis + 1).reshape(*values.shape[:axis], -1, *values.shape[axis + 1 :])
+            values = np.delete(both, -1, axis)
+        return FineField(values, self.origin, self.cell / 2)
+
     def padded(self, cells: int) -> FineField:
         return FineField(np.pad(self.values, cells, constant_values=1), self.origin - cells * self.cell, self.cell)
 

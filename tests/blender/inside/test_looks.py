@@ -8,7 +8,7 @@ import bpy
 import numpy as np
 import pytest
 from mathutils.bvhtree import BVHTree
-from scenes import TABLE, add_layer, drawing_of, generate, pencil, results, world_vertices
+from scenes import BOX, TABLE, add_layer, drawing_of, generate, pencil, results, shown_vertices, world_vertices
 
 RED, BLUE = (0.8, 0.01, 0.01, 1), (0.01, 0.01, 0.8, 1)
 
@@ -66,6 +66,16 @@ def test_black_ink_and_the_colours_of_order_give_no_material():
             point.vertex_color = RED
     obj.data.update_tag()
     assert [own.diffuse_color[:] for own in generate().data.materials] == [pytest.approx(RED, abs=0.01)]
+
+
+@pytest.mark.parametrize("strokes", [BOX, TABLE])
+def test_quads_survive_subdivision(strokes):
+    pencil(strokes)
+    bpy.context.scene.vrsketch.topology, bpy.context.scene.vrsketch.face_count = "FLOW", 1000
+    shape = generate()
+    shape.modifiers.new("Subdivision", "SUBSURF").levels = 2
+    before, after = world_vertices(shape), shown_vertices(shape)
+    assert np.linalg.norm(after[: len(before)] - before, axis=1).max() < 0.02 * np.ptp(before, axis=0).max()
 
 
 @pytest.mark.parametrize("topology", ["DENSE", "BUDGET", "FLOW"])

@@ -58,11 +58,14 @@ class Skin:
         return vectors
 
     def moved(self, points: Array) -> Skin:
-        """The seam stays on the mirror plane, and the rest on its own side."""
+        return replace(self, points=self.on_own_side(points))
+
+    def on_own_side(self, points: Array, vertices: Array | slice = slice(None)) -> Array:
+        """New places for these vertices, with the seam still on the mirror plane and the rest not across it."""
         if self.axis is not None:
             points = points.copy()
-            points[self.axis] = points[self.axis].clip(min=ON_PLANE)
-        return replace(self, points=self.flat_on_seam(points))
+            points[self.axis] = np.where(self.seam[vertices], 0, points[self.axis].clip(min=ON_PLANE))
+        return points
 
     def whole(self) -> Skin:
         """With its mirror image, whose vertices and faces come after its own."""

@@ -7,6 +7,7 @@ import numpy as np
 from ....geometry.arrays import Array
 from .scan import Scan
 from .surfaces import FREE, Surfaces, planes
+from .web import Web
 
 # In the model's units: a leg that ends further above the lowest one was meant to be off the floor.
 UNEVEN = 0.1
@@ -25,7 +26,7 @@ def on_one_floor(scan: Scan, leeway: float) -> tuple[Scan, Surfaces]:
     low = np.flatnonzero(soles >= 0)
     low = low[np.argsort(height[low])]
     tips = low[np.sort(np.unique(soles[low], return_index=True)[1])][:MOST_FEET]
-    legs = [(tip, *leg) for tip in tips if (leg := _leg(scan, tip))]
+    legs = [(tip, *leg) for tip in tips if (leg := _leg(scan.web, scan.points, tip))]
     if len(legs) < 2 or legs[0][0] != tips[0]:
         return scan, floor
     levels = [np.average(height[soles == soles[tip]], weights=scan.areas[soles == soles[tip]]) for tip, _, _ in legs]
@@ -38,13 +39,14 @@ def on_one_floor(scan: Scan, leeway: float) -> tuple[Scan, Surfaces]:
     return replace(scan, points=points), Surfaces(plane, np.zeros(1), of_vertex)
 
 
-def _leg(scan: Scan, tip: int) -> tuple[Array, float] | None:
+def _leg(web: Web, points: Array, tip: int) -> tuple[Array, float] | None:
     """The vertices of the slender limb that ends at this tip, and its height."""
-    x, y, z = scan.points - scan.points[:, tip, None]
-    near = (np.abs(x) < WIDEST) & (np.abs(y) < WIDEST)
+    x, y, z = points - points[:, tip, None]
+    near = (np.abs(x) < WIDEST) & (np.abs(y) < WIDEST) & (z < HEIGHTS[0])
+    web, vertices = web.within(near), np.flatnonzero(near)
     for rise in HEIGHTS:
-        regions = scan.web.regions(np.where(near & (z < rise), 0, -1))
-        leg = np.flatnonzero(regions == regions[tip])
+        regions = web.regions(np.where(z[vertices] < rise, 0, -1))
+        leg = vertices[regions == regions[np.searchsorted(vertices, tip)]]
         if max(np.ptp(x[leg]), np.ptp(y[leg])) < 0.9 * WIDEST and z[leg].min() >= 0:
             return leg, rise
     return None

@@ -1,21 +1,27 @@
 """Mending the few places where laying a mesh on its surfaces has folded it, or passed it through itself."""
 
+from dataclasses import replace
+
 import numpy as np
+from scipy.sparse import csr_array
 
 from ....geometry.arrays import Array
 from ..columns import area_normals, corners_of, dot, length, summed
 from ..crossings import crossing_pairs
 from ..skin import Skin
 from .creases import meeting
-from .surfaces import Surfaces
+from .surfaces import FREE, Surfaces
 from .web import Web
 
 # In the model's units: less is a face without area.
 LEAST_AREA = 2e-8
 # Flawed vertices move towards their neighbours this often within their surfaces, and this often in all.
 # After that they go back to the soft mesh.
-ON_SURFACES = 8
-UNTANGLINGS = 12
+ON_SURFACES = 2
+UNTANGLINGS = 5
+# Each move is of this many steps. A crossing is slow to find again, so it counts as this many more moves.
+STEPS = 2
+CROSSING_TRIES = 1
 # In the model's units: faces can cross only in a cube of this size in which their mean normal is shorter than this.
 CUBE = 0.045
 ONE_SHEET = 0.85
@@ -24,30 +30,30 @@ ONE_SHEET = 0.85
 def without_flaws(skin: Skin, soft: Skin, web: Web, surfaces: Surfaces, members: Array) -> Skin:
     """`soft` is the same mesh before it was moved."""
     points, faces, near = skin.points.copy(), skin.faces, np.arange(skin.faces.shape[1])
-    outward, crowded = np.sum(corners_of(soft.vertex_normals, faces), axis=0), _crowded(skin)
+    corners = (np.ones(faces.size, bool), (faces.ravel(), np.tile(near, 3)))
+    faces_around, crowded = csr_array(corners), _crowded(skin)
     is_soft, tries, unchecked = np.zeros(skin.count, bool), np.zeros(skin.count, int), crowded.copy()
     while True:
-        normals = area_normals(points, faces[:, near])
-        flawed = near[(dot(normals, outward[:, near]) <= 0) | (length(normals) < LEAST_AREA)]
-        flawed = flawed[~is_soft[faces[:, flawed]].all(axis=0)]
-        if not len(flawed):
-            flawed = _crossed(points, faces, crowded, unchecked)
-            flawed, unchecked[:] = flawed[~is_soft[faces[:, flawed]].all(axis=0)], False
-            if not len(flawed):
-                return skin.moved(points)
-        moving = np.unique(faces[:, flawed])
+        own = faces.take(near, axis=1)
+        normals, outward = area_normals(points, own), np.add.reduce(corners_of(soft.vertex_normals, own))
+        flawed = own[:, (dot(normals, outward) <= 0) | (length(normals) < LEAST_AREA)]
+        if is_soft[flawed].all():
+            flawed, unchecked[:] = faces[:, _crossed(points, faces, crowded, unchecked)], False
+            if is_soft[flawed].all():
+                return replace(skin, points=points)
+            tries[flawed] = tries[flawed].clip(ON_SURFACES) + CROSSING_TRIES
+        moving = np.unique(flawed[:, ~is_soft[flawed].all(axis=0)])
         tries[moving] += 1
         is_soft[moving] |= tries[moving] > UNTANGLINGS
         # A knot that does not come undone needs room from its neighbours.
         moving = np.union1d(moving, web.averaging[moving[tries[moving] > 1]].indices)
-        around = web.averaging[moving]
-        evened = (points[:, moving] + np.array([around @ row for row in points])) / 2
-        evened = np.where(tries[moving] > ON_SURFACES, evened, meeting(surfaces, members[:, moving], evened))
-        points[:, moving] = np.where(is_soft[moving], soft.points[:, moving], evened)
-        points = skin.moved(points).points
-        has_moved = np.zeros(skin.count, bool)
-        has_moved[moving] = True
-        near = np.flatnonzero(has_moved[faces].any(axis=0))
+        around, holds = web.averaging[moving], members[:, moving]
+        holds[:, tries[moving] > ON_SURFACES] = FREE
+        for _ in range(STEPS):
+            points[:, moving] = (points[:, moving] + np.array([around @ row for row in points])) / 2
+        moved = np.where(is_soft[moving], soft.points[:, moving], meeting(surfaces, holds, points[:, moving]))
+        points[:, moving] = skin.on_own_side(moved, moving)
+        near = np.unique(faces_around[moving].indices)
         unchecked[near] = crowded[near] = True
 
 
