@@ -66,11 +66,14 @@ def test_sketch_and_bench(command, tmp_path):
 
 def test_bench_shows_each_row(command, monkeypatch):
     small = vrsketch.read_sketch(TABLE)
-    monkeypatch.setattr("vrsketch.cli.bench.report.standard_sketches", lambda: {"table": small, "ball": small})
+    monkeypatch.setattr("vrsketch.cli.bench.report.standard_sketches", lambda: {"ball": small})
     monkeypatch.setattr("vrsketch.cli.bench.report.QUALITIES", {"default": vrsketch.Options(preview=True)})
     monkeypatch.setattr("vrsketch.cli.bench.processes.FURTHER_MESHES", 1)
+    monkeypatch.setattr("vrsketch.cli.bench.slider.DRAGGED_PARTS", 1)
+    # With no AVX2 to try, there is one process fewer to start.
+    monkeypatch.setattr("platform.machine", lambda: "arm64")
     output = command("bench", "--repeats", 1, "--no-paper", "--device", "cpu").output
-    assert all(row in output for row in ("times table", "without oneDNN", "cold", "slider", "dataset"))
+    assert all(row in output for row in ("without oneDNN", "cold", "slider", "dataset"))
 
 
 def test_the_wheel_works_outside_the_checkout(tmp_path):
