@@ -41,6 +41,10 @@ DOUBT = 0.42
 WIRES_ONLY_REACH = 0.75
 # The coarse field is at least this in a cell that the surface passes through.
 NEAR_SURFACE = 0.6
+# The coarse field is at least this wherever the refiner may find a faint part.
+FAINTEST = 0.4
+# The coarse field is this on the surface.
+SURE = 1.0
 SEEDS_AT_ONCE = 4
 # Pieces of ink that are no work for a GPU, and that hold most sketches.
 LEAST_PIECES = 8192
@@ -89,8 +93,9 @@ class DefaultModel(Model):
         for batch in _batches(seeds):
             last = self._later_passes(network, context, first, options, batch, progress)
             progress("Refining", 0.5)
-            for seed, solid, features in zip(batch, (last.median > 0.4).cpu().numpy(), last.features, strict=True):
-                shape = solid | inked
+            for seed, coarse, features in zip(batch, last.median.cpu().numpy(), last.features, strict=True):
+                # Cells that the surface may pass through, and a margin around those that it surely does.
+                shape = (coarse > FAINTEST) | ndimage.maximum_filter((coarse > SURE) | inked, 3)
                 shape[(COARSE // 2,) * 3] |= not shape.any()
                 fields[seed] = self._refine(network, features, raster, shape, options.mirror_axis)
         return [fields[seed] for seed in seeds]
@@ -148,7 +153,7 @@ class DefaultModel(Model):
 
     def _refine(self, network: Network, features: Tensor, raster: Raster, shape: Array, axis: int | None) -> FineField:
         """The fine field around a mask of coarse cells, in a box that is centred along the axis of symmetry."""
-        cells = np.argwhere(ndimage.maximum_filter(shape if axis is None else shape | np.flip(shape, axis), 3))
+        cells = np.argwhere(shape if axis is None else shape | np.flip(shape, axis))
         low, last = bounds(cells)
 
         def cut(corner: Array, size: Array) -> list[Tensor]:
