@@ -23,7 +23,7 @@ from edit_cases import (
     wire_box,
 )
 from geometry import distance, ours, solid
-from vrsketch import Mesh, Sketch, VRSketchError, edit, read_mesh
+from vrsketch import Mesh, Sketch, VRSketchError, edit, generate, read_mesh
 from vrsketch.edits.body import Body
 from vrsketch.edits.gestures import read_gestures
 
@@ -205,6 +205,15 @@ def test_uvs_materials_and_colours_stay_and_spread_to_the_new_part(mode):
     heights = points[..., 2]
     assert result.materials[heights.min(axis=1) > 0.3].all() and not result.materials[heights.max(axis=1) < -0.3].any()
     assert (result.colors[result.vertices[:, 2] > 0.3] == (200, 0, 0)).all()
+
+
+def test_a_result_with_quads_keeps_its_triangles_and_uvs():
+    mesh = generate(wire_box((-1, -1, -1), (1, 1, 1)), quads=True, faces=200)
+    mesh = replace(mesh, uvs=mesh.vertices[mesh.quads][..., :2])
+    result = edit(mesh, [ring(Z, 0.2)], "cut")
+    assert_closed(result, 1)
+    staying = len(triangles(mesh) & triangles(result))
+    assert staying > 200 and (result.uvs == result.vertices[result.faces][..., :2])[:staying].all()
 
 
 def test_symmetry_repeats_an_edit_once():

@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from bpy.props import BoolProperty, EnumProperty
-from bpy.types import Context, Event, Operator
+from bpy.types import Context, Event, Operator, SpaceView3D
 from mathutils import Vector
 
 from vrsketch import VRSketchError
@@ -17,6 +17,9 @@ from .base import WorkerOperator, reporting
 
 if TYPE_CHECKING:
     from ..scene.edits import Edit
+
+# In radii of the mesh: from this far it leaves room around it to draw in.
+VIEW_DISTANCE = 4.5
 
 
 def apply_edits(context: Context, edits: "list[Edit]", jobs: list[Job]) -> None:
@@ -111,12 +114,11 @@ class VRSKETCH_OT_draw_on_mesh(Operator):
         if len(meshes := selected_meshes(context)) != 1:
             raise VRSketchError("Select one mesh to draw on")
         corners = [meshes[0].matrix_world @ Vector(corner) for corner in meshes[0].bound_box]
-        cursor, place = context.scene.cursor, context.scene.cursor.location.copy()
-        cursor.location = sum(corners, Vector()) / len(corners)
-        try:
-            operators().new_sketch()
-        finally:
-            cursor.location = place
+        context.scene.cursor.location = middle = sum(corners, Vector()) / len(corners)
+        operators().new_sketch()
+        if isinstance(space := context.space_data, SpaceView3D):
+            for view in (space.region_3d, *space.region_quadviews):
+                view.view_location, view.view_distance = middle, VIEW_DISTANCE * (corners[0] - middle).length
         meshes[0].select_set(True)
         return {"FINISHED"}
 

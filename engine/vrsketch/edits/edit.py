@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 
 import numpy as np
+from manifold3d import ManifoldError
 
 from ..errors import VRSketchError
 from ..geometry.mesh import Mesh
@@ -32,6 +33,15 @@ def make_patch(
     model: Callable[[], Model], mesh: Mesh, sketch: Sketch, mode: str, options: Options, progress: Progress = quietly
 ) -> tuple[Patch, list[str]]:
     """What the strokes change, and what to tell the user. `model` is called only if the edit needs one."""
+    try:
+        return _patch(model, mesh, sketch, mode, options, progress)
+    except ManifoldError as error:
+        raise VRSketchError(f"the edit could not be joined to the mesh ({error}), so nothing was changed") from error
+
+
+def _patch(
+    model: Callable[[], Model], mesh: Mesh, sketch: Sketch, mode: str, options: Options, progress: Progress
+) -> tuple[Patch, list[str]]:
     progress("Reading strokes", 0)
     make, gestures = MODES[checked_mode(mode)], read_gestures(sketch.checked())
     job = Job(_body(mesh.checked(), sketch, mode), model, options, progress)

@@ -48,7 +48,7 @@ def joined_for_reshaping(gestures: list[Gesture], sketch: Sketch) -> list[Gestur
     for members in _groups(_are_near(gestures)):
         lines, figure = Sketch.join([gestures[member].sketch for member in members]), _figure(gestures, members, sketch)
         is_volume = gestures[members[0]].kind == "rings" or (len(lines) >= RIBS and not is_flat(lines))
-        joined.append(figure if is_volume else Gesture("lines", lines, figure.numbers))
+        joined.append(figure if is_volume or figure.kind == "exact" else Gesture("lines", lines, figure.numbers))
     return joined
 
 

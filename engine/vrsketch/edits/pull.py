@@ -50,7 +50,7 @@ class Pull:
                 ends.append(line[is_near])
         if not starts:
             return None
-        start, end = np.vstack(starts), np.vstack(ends)
+        start, end = (np.vstack(own)[:: 1 + sum(map(len, own)) // (2 * MOST_HANDLES)] for own in (starts, ends))
         return cls(start, end, max(REACH * size, REACH_BY_MOVE * np.linalg.norm(end - start, axis=1).max()))
 
     @property

@@ -80,10 +80,8 @@ class Remade:
             region = region.with_loose_ends(rough)
 
         model = job.model()
-        if model.reads_known:
-            drawing = Drawing(sketch, known=known_shape(rough, region))
-        else:
-            drawing = Drawing(Sketch.join([traced(job.body, frame, region), sketch]))
+        known = known_shape(rough, region) if model.reads_known else None
+        drawing = Drawing(Sketch.join([traced(job.body, frame, region), sketch]), known=known)
         with torch.inference_mode(), computing_in(model.precision, model.device):
             (field,) = model.fields(drawing, job.shaping, [job.options.seed], job.progress)
         job.progress("Meshing", 0.7)

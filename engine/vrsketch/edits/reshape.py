@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from .add import add
 from .carve import Tools
 from .contact import Contact
 from .gestures import Gesture
@@ -16,6 +17,8 @@ CRUMB = 0.15
 
 
 def reshape(job: Job, gesture: Gesture) -> Tools:
+    if gesture.kind == "exact":
+        return add(job, gesture)
     contact = Contact.of(job.body, gesture.sketch.points, FARTHEST * gesture.size)
     sketch = gesture.sketch
     if not contact or not gesture.size or not contact.is_near(sketch.points):

@@ -31,7 +31,7 @@ def known_shape(body: Distances, region: Region) -> Known:
 
 
 def traced(body: Body, frame: Frame, region: Region) -> Sketch:
-    """For a model that reads only strokes: a sketch of the body within the model's frame, but not in the region."""
+    """A sketch of the body within the model's frame, but not in the region."""
     box = Manifold.cube([2 * frame.scale] * 3, center=True).translate(frame.centre)
     mesh = to_mesh(body.around(box, frame.scale / 10).solid() ^ box)
     if not len(mesh.faces):

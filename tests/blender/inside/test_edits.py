@@ -157,6 +157,18 @@ def test_an_edit_is_one_undo_step_and_is_saved(tmp_path):
     assert tips(obj) == [-0.5]
 
 
+def test_draw_on_mesh_starts_a_sketch_through_its_middle():
+    obj = cube()
+    obj.location = (4, 5, 6)
+    bpy.context.view_layer.update()
+    bpy.ops.vrsketch.draw_on_mesh()
+    sketch = bpy.context.object
+    assert sketch.location == obj.location and sketch.mode == "PAINT_GREASE_PENCIL"
+    add_strokes(sketch, [HORN])
+    edit()
+    assert tips(obj, 7.9) == [4.5]
+
+
 def test_mistakes_change_nothing():
     obj, sketch = cube(), curve([HORN + 9])
     with pytest.raises(RuntimeError, match="miss the mesh"):
