@@ -23,6 +23,7 @@ from .stubs import attach, operators, overriding, untyped
 
 if TYPE_CHECKING:
     from .scene.edits import Edit
+    from .scene.precheck import Precheck
     from .scene.targets import Target
 
 # Short enough that a draft seems to follow the stroke at once.
@@ -35,6 +36,8 @@ class Draft:
     job: Job
     # Whether it was asked for by a change of strokes, and not by one of settings.
     only_changed: bool
+    precheck: Precheck | None = None
+    is_checked: bool = False
 
 
 @dataclass
@@ -67,7 +70,9 @@ def tick(context: Context) -> None:
         return
     message, had_draft = state.message, bool(state.pending)
     try:
-        if state.pending and state.pending[0].job.ended:
+        if state.pending and not state.pending[0].is_checked:
+            _check(context, state.pending[0])
+        elif state.pending and state.pending[0].job.ended:
             message = " ".join(map(sentence, state.pending[0].job.notes))
             _show(context, state.pending.pop(0))
         elif state.on and state.changed and not state.pending:
@@ -194,6 +199,17 @@ def _stale(context: Context, target: Target, edits: dict[str, Any]) -> list[Targ
     return merged(replace(target, settings=settings, only=(obj.session_uid,)) for obj, settings in free) or [target]
 
 
+def _check(context: Context, draft: Draft) -> None:
+    """While the engine works, look at the full meshes that the draft is to replace. Earlier drafts are small."""
+    from .scene.precheck import Precheck
+    from .scene.results import results_of
+
+    if not draft.precheck:
+        full = [obj for obj in results_of(context, draft.target) if not record_of(obj).is_preview]
+        draft.precheck = Precheck(context, full, [])
+    draft.is_checked = draft.precheck.step(context)
+
+
 def _show(context: Context, draft: Draft) -> None:
     from .scene.results import place_results, shapes_of
 
@@ -265,6 +281,7 @@ def _note_undo(*_: Any) -> None:
     from .scene.undo import after_undo
 
     after_undo()
+    note_change()
     drop_pending()
     state.sources, state.is_undone = None, True
 

@@ -17,14 +17,14 @@ def milliseconds(work, clock=time.perf_counter):
 
 
 def live_update(bpy, live):
-    """The main thread's time for reading the strokes, sending them, and showing the result."""
+    """The main thread's ticks for reading the strokes, sending them and showing the draft, and the wait for it."""
     bpy.context.object.location.x += 0.01
     bpy.context.view_layer.update()
-    spent = milliseconds(lambda: live.tick(bpy.context), time.thread_time)
+    start, ticks = time.perf_counter(), [milliseconds(lambda: live.tick(bpy.context), time.thread_time)]
     while live.state.pending:
         time.sleep(live.TICK_SECONDS)
-        spent += milliseconds(lambda: live.tick(bpy.context), time.thread_time)
-    return spent
+        ticks.append(milliseconds(lambda: live.tick(bpy.context), time.thread_time))
+    return sum(ticks), max(ticks), 1000 * (time.perf_counter() - start)
 
 
 def main(archive, python="", *sketches):
@@ -48,8 +48,10 @@ def main(archive, python="", *sketches):
         warm = median(milliseconds(generate) for _ in range(7))
         ours = median(milliseconds(generate, time.thread_time) for _ in range(3))
         bpy.context.window_manager.vrsketch_live = True
-        live = median(live_update(bpy, addon.live) for _ in range(9))
-        print(f"{Path(path).stem}: generate {warm:.0f} ms, of which main thread {ours:.0f}; live update {live:.1f} ms")
+        live, tick, wait = map(median, zip(*(live_update(bpy, addon.live) for _ in range(9)), strict=True))
+        bpy.context.window_manager.vrsketch_live = False
+        print(f"{Path(path).stem}: generate {warm:.0f} ms, of which main thread {ours:.0f}")
+        print(f"  draft after {wait:.0f} ms, of which main thread {live:.1f}, and its longest tick {tick:.1f}")
     status = Path(f"/proc/{addon.backend.worker.process.pid}/status")
     if status.exists():
         print(

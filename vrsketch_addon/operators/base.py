@@ -37,7 +37,7 @@ class WorkerOperator(Operator):
     def plan(self, context: Context) -> list[Job]:
         raise NotImplementedError
 
-    def is_prepared(self, jobs: list[Job]) -> bool:
+    def is_prepared(self, context: Context, jobs: list[Job]) -> bool:
         """In the background, this is asked at each tick until it says yes, so that long work can be spread."""
         return True
 
@@ -71,7 +71,7 @@ class WorkerOperator(Operator):
             return {"PASS_THROUGH"}
         # The tick that reads a result does nothing else with it.
         had_ended = all(job.ended for job in self._jobs)
-        if self._has_ended() and had_ended and self.is_prepared(self._jobs) and not is_user_busy(context):
+        if self._has_ended() and had_ended and not is_user_busy(context) and self.is_prepared(context, self._jobs):
             self.cancel(context)
             return self._finish(context)
         stage = next((job.stage for job in self._jobs if not job.ended), "Done")

@@ -15,6 +15,7 @@ from .base import WorkerOperator, reporting
 from .edits import apply_edits
 
 if TYPE_CHECKING:
+    from ..scene.precheck import Precheck
     from ..scene.results import Shape
     from ..scene.targets import Target
 
@@ -30,11 +31,24 @@ class ShapeOperator(WorkerOperator):
 
         self._targets, self._edits = divided(context, self.targets(context))
         self._shapes: dict[Job, list[Shape]] = {}
+        self._precheck: Precheck | None = None
+        self._is_checked = False
         jobs = [Job(target.sketch, options_of(target.settings), apart=True) for target in self._targets]
         return jobs + [edit.job(context) for edit in self._edits]
 
-    def is_prepared(self, jobs: list[Job]) -> bool:
-        return all(shape.builder.step() for _, shapes in self._made(jobs) for shape in shapes)
+    def is_prepared(self, context: Context, jobs: list[Job]) -> bool:
+        from ..scene.precheck import Precheck
+        from ..scene.results import results_of
+
+        builders = [shape.builder for _, shapes in self._made(jobs) for shape in shapes]
+        if self._is_checked:
+            return True
+        if self._precheck:
+            self._is_checked = self._precheck.step(context)
+        elif all(builder.step() for builder in builders):
+            earlier = [obj for target in self._targets for obj in results_of(context, target)]
+            self._precheck = Precheck(context, earlier, builders)
+        return False
 
     def apply(self, context: Context, jobs: list[Job]) -> None:
         from ..scene.results import place_results

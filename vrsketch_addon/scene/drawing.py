@@ -89,9 +89,15 @@ def _add_layers(context: Context, obj: Object, sketch: Sketch, radius: float) ->
         role = str(values["roles"][index] or "shape") if "roles" in values else "shape"
         sliders = tuple((key, float(values[name][index])) for name, key in SLIDERS.items() if name in values)
         pivot = tuple(values["pivots"][index]) if "pivots" in values else (0, 0, 0)
-        groups[role, sliders, pivot if role == "revolve" else None].append(index)
-    for (role, sliders, pivot), strokes in groups.items():
+        groups[
+            str(values["layers"][index]) if "layers" in values else "",
+            role,
+            sliders,
+            pivot if role == "revolve" else None,
+        ].append(index)
+    for (name, role, sliders, pivot), strokes in groups.items():
         layer = add_layer(context, obj, role, dict(sliders))
+        layer.name = name or layer.name
         if pivot:
             layer.translation = Vector(pivot) - obj.matrix_world.translation
         add_strokes(context, obj, sketch.take(np.array(strokes)), radius)

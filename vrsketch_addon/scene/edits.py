@@ -129,6 +129,9 @@ def apply_edit(context: Context, edit: Edit, patch: Patch | None) -> Object:
     if obj.mode != "OBJECT" or _state(obj) != edit.state or not is_same_place(world_matrix(context, obj), edit.matrix):
         raise VRSketchError(f"{obj.name} was changed while its edit was being made. Try again")
     sources = [_find(context, source) for source in edit.target.sources]
+    if data.users - data.use_fake_user > 1:
+        # A linked duplicate keeps the mesh as it is.
+        data = obj.data = data.copy()
     if not edit.again:
         forget_last_edit(obj)
         edits.before = data.copy()

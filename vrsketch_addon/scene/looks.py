@@ -7,6 +7,7 @@ import bpy
 import numpy as np
 from bpy.types import Material, Object
 
+from vrsketch.geometry.arrays import Array
 from vrsketch.geometry.colors import from_hex, to_linear
 from vrsketch.geometry.mesh import Mesh
 
@@ -41,13 +42,16 @@ def has_only_given_materials(obj: Object) -> bool:
     return slots == json.loads(record_of(obj).materials or "[]")
 
 
-def give_groups(obj: Object, mesh: Mesh) -> None:
-    """A vertex group for each layer. Vertices on a border are in both."""
+def give_groups(obj: Object, mesh: Mesh) -> Array:
+    """A vertex group for each layer. Vertices on a border are in both. Returns a vertex, a group and a weight a row."""
     obj.vertex_groups.clear()
-    layers = () if mesh.layers is None else np.unique(mesh.layers)
-    for layer in layers if len(layers) > 1 else ():
-        vertices = np.flatnonzero(np.bincount(mesh.polygons[mesh.layers == layer].ravel()))
-        obj.vertex_groups.new(name=str(mesh.layer_names[layer])).add(vertices.tolist(), 1, "REPLACE")
+    if mesh.layers is None or len(layers := np.flatnonzero(np.bincount(mesh.layers))) < 2:
+        return np.zeros((0, 3))
+    is_in = np.zeros((len(mesh.vertices), len(layers)), bool)
+    is_in[mesh.polygons, layers.searchsorted(mesh.layers)[:, None]] = True
+    for layer, members in zip(layers, is_in.T, strict=True):
+        obj.vertex_groups.new(name=str(mesh.layer_names[layer])).add(np.flatnonzero(members).tolist(), 1, "REPLACE")
+    return np.c_[np.argwhere(is_in), np.ones(is_in.sum())]
 
 
 def _material(name: str, color: str) -> Material:

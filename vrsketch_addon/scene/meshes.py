@@ -24,6 +24,8 @@ class MeshBuilder:
         self._steps = [self._add_vertices, self._add_edges, self._add_faces]
         self._steps += [self._add_looks] * (mesh.uvs is not None)
         self._uid = 0
+        # The finished mesh's, if it has been taken ahead.
+        self.fingerprint = ""
 
     def step(self) -> bool:
         """Take the next step, if there is one. Returns whether there was none."""
@@ -86,7 +88,9 @@ class MeshBuilder:
     def _add_looks(self, data: bpy.types.Mesh) -> None:
         mesh = self.mesh
         fill(data.attributes[data.uv_layers.new(name="UVMap", do_init=False).name], "vector", mesh.uvs)
-        data.edges.foreach_set("use_seam", mesh.seams)
+        # Setting one seam makes their attribute, whose name depends on Blender's version, and which is quick to fill.
+        data.edges[0].use_seam = True
+        fill(data.attributes.get("uv_seam") or data.attributes[".uv_seam"], "value", mesh.seams)
         if mesh.materials is None:
             return
         used, slots = np.unique(mesh.materials, return_inverse=True)

@@ -6,7 +6,7 @@ to be harmless, never what is known to be work, and whatever they do not know ma
 
 import re
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Generator, Iterator
 from functools import cache
 from typing import Any
 
@@ -49,32 +49,62 @@ _ATTRIBUTE_TYPES = {
 }
 # Blender adds and drops these while all their values are zero, as it does its internal attributes.
 _OPTIONAL_ATTRIBUTES = (".", "sharp_edge", "sharp_face", "material_index")
+# Blender gives weights only one by one, and this many take about two milliseconds.
+_WEIGHTS_AT_ONCE = 2000
 
 
 def fingerprint(data: Mesh, moving: bool = False) -> str:
     """A checksum of all the mesh's attributes. `moving` leaves out the positions."""
-    checksum = 0
-    for name, found in sorted(data.attributes.items()):
-        if name.startswith(_SELECTION) or (moving and name == "position"):
-            continue
-        form = _ATTRIBUTE_TYPES.get(found.data_type)
-        values = read(untyped(found).data, *form) if form else np.ones(1)
-        if not name.startswith(_OPTIONAL_ATTRIBUTES) or values.any():
-            checksum = zlib.crc32(values.data, zlib.crc32(name.encode(), checksum))
-    return f"{checksum:08x}"
-
-
-def weights(data: Mesh) -> Array:
-    """A vertex, a group and a weight in each row."""
-    return np.array([(vertex.index, own.group, own.weight) for vertex in data.vertices for own in vertex.groups])
+    return _whole(mesh_pieces(data, moving))
 
 
 def result_fingerprint(obj: Object) -> str:
     """With the vertex groups, which a result gets for its layers."""
-    if not obj.vertex_groups:
-        return fingerprint(mesh_of(obj))
+    return _whole(result_pieces(obj))
+
+
+def mesh_pieces(data: Mesh, moving: bool = False) -> Generator[None, None, str]:
+    """Takes `fingerprint`, and pauses after each piece of the work."""
+    checksum = 0
+    for name in sorted(data.attributes.keys()):
+        if name.startswith(_SELECTION) or (moving and name == "position"):
+            continue
+        form = _ATTRIBUTE_TYPES.get(data.attributes[name].data_type)
+        values = read(untyped(data.attributes[name]).data, *form) if form else np.ones(1)
+        if not name.startswith(_OPTIONAL_ATTRIBUTES) or values.any():
+            checksum = zlib.crc32(values.data, zlib.crc32(name.encode(), checksum))
+        yield
+    return f"{checksum:08x}"
+
+
+def result_pieces(obj: Object) -> Generator[None, None, str]:
+    """Takes `result_fingerprint`, and pauses after each piece of the work."""
+    of_mesh, rows = (yield from mesh_pieces(mesh_of(obj))), []
+    for start in range(0, len(mesh_of(obj).vertices) if obj.vertex_groups else 0, _WEIGHTS_AT_ONCE):
+        rows.append(weights(mesh_of(obj), slice(start, start + _WEIGHTS_AT_ONCE)))
+        yield
+    return with_weights(of_mesh, obj, rows)
+
+
+def weights(data: Mesh, vertices: slice = slice(None)) -> Array:
+    """A vertex, a group and a weight in each row."""
+    some = untyped(data.vertices)[vertices]
+    return np.array([(vertex.index, own.group, own.weight) for vertex in some for own in vertex.groups])
+
+
+def with_weights(of_mesh: str, obj: Object, rows: list[Array]) -> str:
+    """A result's fingerprint, from its mesh's and its `weights`."""
     groups = repr([(group.name, group.lock_weight) for group in obj.vertex_groups]).encode()
-    return f"{fingerprint(mesh_of(obj))} {zlib.crc32(groups + weights(mesh_of(obj)).tobytes()):08x}"
+    checksum = zlib.crc32(b"".join([groups, *(some.tobytes() for some in rows)]))
+    return f"{of_mesh} {checksum:08x}" if obj.vertex_groups else of_mesh
+
+
+def _whole(pieces: Generator[None, None, str]) -> str:
+    try:
+        while True:
+            next(pieces)
+    except StopIteration as end:
+        return end.value
 
 
 def label(obj: Object, numbered: bool = True) -> str:

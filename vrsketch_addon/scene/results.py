@@ -18,6 +18,7 @@ from .buffers import is_same_place
 from .identity import Roster, digest
 from .looks import GIVEN, give_groups, give_materials, has_only_given_materials
 from .meshes import MeshBuilder
+from .precheck import fingerprint_of
 from .targets import LAYER, Target, current_part
 from .temporary import world_matrix
 from .upgrade import upgrade_result
@@ -128,7 +129,7 @@ def is_replaceable(context: Context, obj: Object) -> bool:
         ownership.is_at_hand(obj)
         and not edits_of(obj).is_locked
         and is_in_place(context, obj)
-        and record.fingerprint == ownership.result_fingerprint(obj)
+        and record.fingerprint == fingerprint_of(context, obj)
         and ownership.has_bare_mesh(obj, with_groups=True)
         and not any(ownership.holds_vertices_of(user, obj) for user in ownership.users_of([obj]))
     )
@@ -201,18 +202,17 @@ def _place(
         data.name = obj.name
         link_object(context, obj)
         record_of(obj).label = ownership.label(obj)
-        if preview:
-            undo.made.add(obj.session_uid)
     if not keeps_origin:
         obj.matrix_world = matrix
-    give_groups(obj, builder.mesh)
+    weights = give_groups(obj, builder.mesh)
     if not preview:
         give_materials(obj, builder.mesh, before)
 
     record = record_of(obj)
-    record.version, record.is_preview, record.fingerprint = FORMAT_VERSION, preview, ownership.result_fingerprint(obj)
-    if preview:
-        undo.drafted[obj.session_uid] = record.fingerprint
+    of_mesh = builder.fingerprint if builder.fingerprint and not keeps_origin else ownership.fingerprint(data)
+    last, record.fingerprint = record.fingerprint, ownership.with_weights(of_mesh, obj, [weights])
+    record.version, record.is_preview = FORMAT_VERSION, preview
+    undo.note_mesh(obj, {last, record.fingerprint}, is_draft=preview)
     record.part, record.roster = target.part, target.roster.to_text() if target.roster else ""
     record.digest, record.own_digest, record.bounds = target.digest, shape.digest, builder.bounds.ravel().tolist()
     record.matrix = matrix

@@ -13,6 +13,7 @@ from vrsketch.geometry.arrays import Array
 
 from ..edit_records import edits_of
 from ..properties import FORMAT_VERSION, VRSKETCH_Record, VRSKETCH_Settings, record_of, scene_settings
+from ..stubs import untyped
 from .identity import Roster, digest
 from .strokes import Layer, is_sketch, read_annotations, read_object
 
@@ -50,8 +51,13 @@ def selected_sketches(context: Context) -> list[Object]:
     """In the order they were made. An object being drawn on counts, whether it is selected or not."""
     objects = context.view_layer.objects
     chosen = {*objects.selected, *([objects.active] if objects.active and objects.active.mode != "OBJECT" else [])}
-    sketches = (obj for obj in chosen if not record_of(obj).version and is_sketch(context, obj))
+    sketches = (obj for obj in chosen if not _is_made(obj) and is_sketch(context, obj))
     return sorted(sketches, key=lambda obj: obj.session_uid)
+
+
+def _is_made(obj: Object) -> bool:
+    """A result or a part. A part that is shown as a cage has only edges, but is no sketch."""
+    return bool(record_of(obj).version or untyped(obj).vrsketch_part.key)
 
 
 def read_layers(context: Context, sources: list[Object]) -> list[Layer]:

@@ -12,6 +12,7 @@ from scenes import (
     add_strokes,
     drawing_of,
     generate,
+    module,
     parts,
     pencil,
     results,
@@ -70,6 +71,29 @@ def test_a_result_that_moves_with_its_sketch_is_still_replaced():
     assert generate() == result and world_vertices(result)[:, 0].min() > 1.9
 
 
+@pytest.mark.parametrize("when", [0, 9])
+def test_an_edit_while_a_draft_is_on_its_way_is_kept(when):
+    sketch, result, live = pencil(), generate(), module("live")
+    set_live(True)
+    sketch.location.z += 0.1
+    bpy.context.view_layer.update()
+    live.tick(bpy.context)
+    for _ in range(when):
+        if not live.state.pending[0].is_checked:
+            live.tick(bpy.context)
+    edits.move_vertex(result)
+    before = local_vertices(result)
+    settle()
+    np.testing.assert_array_equal(local_vertices(result), before)
+
+
+def test_the_cage_of_parts_is_no_sketch():
+    pencil(), generate()
+    bpy.ops.vrsketch.generate_parts()
+    set_live(True)
+    assert len(results()) == 1
+
+
 class Artist:
     """Does things at random, each as an undo step, and remembers by name what must be found afterwards."""
 
@@ -95,6 +119,23 @@ class Artist:
         start = np.array(drawing_of(sketch).strokes[0].points[0].position)
         aside = self.random.choice((0, 4))
         add_strokes(sketch, [[start + (aside, 0, 0), start + (aside, self.random.random(), 1)]])
+
+    def draw_and_undo(self):
+        """Draw Mode has undo steps of its own kind."""
+        bpy.context.view_layer.objects.active = self.sketch()
+        bpy.ops.object.mode_set(mode="PAINT_GREASE_PENCIL")
+        bpy.ops.ed.undo_push()
+        set_live(True)
+        for height in (1.5, 2, 2.5):
+            start = np.array(drawing_of(bpy.context.object).strokes[0].points[0].position)
+            add_strokes(bpy.context.object, [[start, start - (0, 0, height)]])
+            bpy.ops.ed.undo_push()
+            settle()
+        for step in self.random.choice(([], ["undo"], ["undo", "undo", "redo"])):
+            getattr(bpy.ops.ed, step)()
+            settle()
+        bpy.ops.object.mode_set(mode="OBJECT")
+        self.history.clear()
 
     def erase(self):
         sketch = self.sketch()
@@ -147,7 +188,17 @@ class Artist:
         self.history.clear()
 
     def step(self):
-        deeds = ["new_sketch", "erase", "generate_parts", "live", "duplicate", "slide", "reopen", "undo"]
+        deeds = [
+            "new_sketch",
+            "erase",
+            "generate_parts",
+            "live",
+            "duplicate",
+            "slide",
+            "reopen",
+            "undo",
+            "draw_and_undo",
+        ]
         name = self.random.choice(deeds + 2 * ["draw", "generate", "sculpt", "touch"])
         print(name)
         if name != "undo":
@@ -168,6 +219,10 @@ class Artist:
                 assert np.isin(vertices, local_vertices(obj)).mean() > 0.9, name
             else:
                 assert vertices is None or np.array_equal(local_vertices(obj), vertices), name
+        is_replaceable = module("scene.results").is_replaceable
+        strays = [obj for obj in results() if obj.name not in self.work and not is_replaceable(bpy.context, obj)]
+        # A linked duplicate makes its original's mesh the user's too.
+        assert all(obj.data.users > 1 for obj in strays), "nothing is taken for the user's that is not"
 
 
 def local_vertices(obj):

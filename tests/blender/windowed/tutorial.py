@@ -132,6 +132,8 @@ def finish(name, most_strokes):
     is_side = abs(rig.view3d()["region"].data.view_matrix[2][0]) > 0.5
     drawn = yield from picture()
     yield from hand.orbit(90 if is_side else -60, -55 if name == "mug" else -35)
+    yield 0.5
+    rig.screenshot(OUT / f"{name}-window.png")
     bpy.ops.vrsketch.export_sketch(filepath=str(OUT / f"{name}.json"))
     yield from hand.key("TAB", ctrl=True)
     yield from hand.key("FOUR")
