@@ -22,7 +22,7 @@ def run_script(light_zip):
 
 
 @pytest.mark.window
-@pytest.mark.parametrize("script", ["tutorial", "views_and_depth", "with_mouse", "editing"])
+@pytest.mark.parametrize("script", ["tutorial", "views_and_depth", "with_mouse", "editing", "parts_by_hand"])
 def test_with_the_mouse(script, run_script, tmp_path):
     run_script(script, tmp_path, "--enable-event-simulate")
 

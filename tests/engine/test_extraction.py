@@ -52,7 +52,7 @@ def test_any_heap_of_boxes_is_reproduced_in_one_piece(seed):
 def test_contacts_and_gaps_agree_with_dense_samples(seed):
     rng = np.random.default_rng(seed)
     pair = Boxes.join(box(rng.normal(0, 0.4, 3), rng.uniform(0.1, 1, 3), rng.normal(size=3)) for _ in range(2))
-    meshes = [trimesh.Trimesh(*vars(pair[index].mesh()).values()) for index in (0, 1)]
+    meshes = [trimesh.Trimesh(pair[index].mesh().vertices, pair[index].mesh().faces) for index in (0, 1)]
     assert all(mesh.is_volume for mesh in meshes)
     sampled = max(min(pair[1 - index].distances(pair[index].sample(50_000, rng)).min() for index in (0, 1)), 0)
     gaps = nearest_points(pair)[0]

@@ -155,7 +155,7 @@ def test_an_obj_may_be_a_mesh_or_a_sketch(command, tmp_path):
 def test_fitting_finds_another_table(name, command, tmp_path):
     wanted = table(1.7, 1.5, 0.8, 0.16).moved(np.array([3, 0, 0]))
     cloud = trimesh.PointCloud(wanted.sample(5000, np.random.default_rng(0)))
-    (trimesh.Trimesh(*vars(wanted.mesh()).values()) if "mesh" in name else cloud).export(tmp_path / name)
+    (solid(wanted.mesh()) if "mesh" in name else cloud).export(tmp_path / name)
     write_parts(parts_of(table()), tmp_path / "start.txt")
     command("assembly", "fit", tmp_path / "start.txt", tmp_path / name, "-o", tmp_path / "fitted.txt")
     assert mismatch(read_parts(tmp_path / "fitted.txt").boxes(), wanted) < 0.04

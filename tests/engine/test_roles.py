@@ -10,6 +10,7 @@ from geometry import EXAMPLES, distance, solid
 from role_drawings import CAR, CHAIR, HORSE, MUG, SWORD, VASE, arc, by_hand, loop, stroke
 from vrsketch import Options, Sketch, VRSketchError, generate, generate_variations, read_mesh, read_sketch, write_sketch
 from vrsketch.geometry.booleans import to_solid
+from vrsketch.geometry.edges import with_edges
 from vrsketch.geometry.sketch import ROLES
 from vrsketch.pipeline import make_objects, one_mesh_a_seed
 from vrsketch.rules.finish.crossings import crossing_pairs
@@ -96,6 +97,14 @@ def test_a_joint_has_a_fillet_and_the_rest_stays_exact():
     assert distance(BLOCK.points + (0, 0.25, 0), mesh).max() < 1e-9
     flush = made(BLOCK, BLOCK.moved(BLOCK.points + (0.5, 0, 0)))
     assert solid(flush).volume == pytest.approx(0.75)
+
+
+def test_a_chamfer_is_shaded_sharp_and_a_tube_smooth():
+    slab = with_edges(made(stroke("extrude", "top", SQUARE, thicknesses=0.4, bevels=0.3)))
+    ends = slab.vertices[slab.edges[slab.sharp]]
+    on_top = ends[(ends[..., 2] > 0.199).all(axis=1)]
+    assert np.linalg.norm(on_top[:, 0] - on_top[:, 1], axis=1).sum() == pytest.approx(4 * 0.7, rel=0.05)
+    assert not with_edges(made(stroke("tube", "front", [(0, 0), (0, 1)]))).sharp.any()
 
 
 def test_cuts():

@@ -12,6 +12,12 @@ from .mesh import Mesh
 SHARP_ANGLE = np.radians(50)
 # Subdivision keeps an edge that folds by more than this. The six sides of a coarse rod are left to become round.
 CREASE_ANGLE = np.radians(75)
+# In an exact mesh, the rim of a broad flat face is sharp from this angle, just over that between a tube's sides.
+RIM_ANGLE = np.radians(17)
+# Triangles belong to one flat face if they meet at less than this.
+FLAT_ANGLE = np.radians(1)
+# A flat face is broad from this share of the mesh's area.
+BROAD = 0.002
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +53,9 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
     normals = np.cross(corners[2] - corners[0], corners[-1] - corners[1])
     normals = (normals / np.sqrt(np.einsum("ij,ij->i", normals, normals)).clip(1e-300)[:, None]).astype(np.float32)
     cosines = np.einsum("ij,ij->i", *(normals.take(side // len(corners), axis=0) for side in (first, last)))
+    sharp = cosines < np.cos(SHARP_ANGLE)
+    if mesh.is_exact:
+        sharp |= _rims_of_flat_faces(mesh, np.array([first, last]) // len(corners), cosines)
     seams = np.zeros(len(edges), bool)
     if mesh.uvs is not None:
         here, there = (uvs.reshape(-1, 2) for uvs in (mesh.uvs, np.roll(mesh.uvs, -1, axis=1)))
@@ -56,10 +65,18 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
         **given,
         edges=edges,
         face_edges=face_edges,
-        sharp=cosines < np.cos(SHARP_ANGLE),
+        sharp=sharp,
         seams=seams,
         creases=cosines < np.cos(CREASE_ANGLE),
     )
+
+
+def _rims_of_flat_faces(mesh: Mesh, sides: Array, cosines: Array) -> Array:
+    """`sides` has the two faces of each edge. Smooth shading across a chamfer would smear over a whole flat face."""
+    a, b, c = mesh.vertices[mesh.faces.T]
+    flats = components(sides[0, cosines > np.cos(FLAT_ANGLE)], sides[1, cosines > np.cos(FLAT_ANGLE)], len(a))
+    areas = np.bincount(flats, np.linalg.norm(np.cross(b - a, c - a), axis=1))
+    return np.asarray((areas[flats[sides]].max(axis=0) > BROAD * areas.sum()) & (cosines < np.cos(RIM_ANGLE)))
 
 
 def smooth_fans(mesh: EdgedMesh) -> Array:

@@ -24,7 +24,7 @@ class Mesh:
     `uvs` has a (u, v) for each corner of each of the `polygons`, and `colors` three bytes of sRGB for each vertex.
     `materials` has for each polygon an index into `material_names` and `material_colors` ("#rrggbb", or empty if its
     colour varies). `layers` has for each polygon an index into `layer_names`.
-    All these are None unless generating made them.
+    All these are None unless generating made them. `is_exact` says that its broad flat faces are meant to look flat.
     """
 
     vertices: Array
@@ -38,6 +38,7 @@ class Mesh:
     material_colors: Array | None = None
     layers: Array | None = None
     layer_names: Array | None = None
+    is_exact: bool = False
 
     @property
     def polygons(self) -> Array:
@@ -63,7 +64,8 @@ class Mesh:
         vertices = np.concatenate([mesh.vertices for mesh in meshes])
         polygons = [m.polygons + first for m, first in zip(meshes, firsts, strict=True)]
         if all(mesh.quads is None for mesh in meshes):
-            return cls(vertices, np.concatenate(polygons), **_joined_looks(meshes))
+            is_exact = any(mesh.is_exact for mesh in meshes)
+            return cls(vertices, np.concatenate(polygons), is_exact=is_exact, **_joined_looks(meshes))
         faces = [m.faces + first for m, first in zip(meshes, firsts, strict=True)]
         if any(mesh.quads is None for mesh in meshes):
             return cls(vertices, np.concatenate(faces))

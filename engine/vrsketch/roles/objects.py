@@ -52,10 +52,10 @@ def _finished(group: Group, options: Options) -> Mesh:
     if not options.quads and not options.preview:
         solid, _ = combined(group, options, fillets=True)
         if solid.num_tri() <= budget:
-            return to_mesh(solid)
+            return replace(to_mesh(solid), is_exact=True)
     solid, plane = combined(group, options, fillets=False)
     if not options.quads and solid.num_tri() <= budget:
-        return to_mesh(solid)
+        return replace(to_mesh(solid), is_exact=True)
     frame = Frame.around(np.reshape(solid.bounding_box(), (2, 3)))
     thinnest = min(girth(shape) for shape in (solid, *(part.shape for part in group.solids)))
     solid = solid.simplify(min(SLIVER * frame.scale, thinnest / 10)).translate(-frame.centre)
