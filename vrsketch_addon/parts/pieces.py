@@ -25,7 +25,7 @@ def add_pieces(context: Context, split: Mesh, names: list[str], source: Object) 
     pieces = []
     for layer, _, polygons in split.groups():
         used, faces = np.unique(split.faces[polygons], return_inverse=True)
-        builder = MeshBuilder(with_edges(Mesh(split.vertices[used], faces.reshape(-1, 3))), True)
+        builder = MeshBuilder(with_edges(Mesh(split.vertices[used], faces.reshape(-1, 3), is_exact=True)), True)
         data, middle = builder.finish(), builder.bounds.mean(axis=0)
         data.transform(Matrix.Translation((builder.origin - middle).tolist()))
         piece = bpy.data.objects.new(re.sub(r"\.\d{3,}$", "", names[layer]), data)

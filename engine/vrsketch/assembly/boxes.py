@@ -23,6 +23,11 @@ FACE_CENTRES = 0.5 + np.kron(np.eye(3), [[0.5], [-0.5]])
 _ORDERS = np.array(list(permutations(range(3))))
 
 
+def cuboid_table(cuboids: Sequence[Cuboid]) -> Array:
+    """(n, 5, 3): each one's centre, size and three axes."""
+    return np.array([(cuboid.centre, cuboid.size, *cuboid.frame) for cuboid in cuboids], dtype=np.float64)
+
+
 @dataclass(frozen=True, eq=False)
 class Boxes:
     """`poses` is (n, 4, 3): each box's centre, and its three edges as vectors. Local points run from 0 to 1."""
@@ -36,7 +41,7 @@ class Boxes:
 
     @classmethod
     def of_cuboids(cls, cuboids: Sequence[Cuboid]) -> Boxes:
-        table = np.array([(c.centre, c.size, *c.frame) for c in cuboids], dtype=np.float64).reshape(-1, 5, 3)
+        table = cuboid_table(cuboids).reshape(-1, 5, 3)
         return cls.of(table[:, 0], table[:, 2:], table[:, 1])
 
     @classmethod

@@ -4,15 +4,13 @@ A program holds each part by one or two points, and cannot name a copy. So its o
 touched still touches, what stood on the floor or a mirror plane stays there, nothing tilts, and thin parts stay thin.
 """
 
-from functools import lru_cache
-
 import numpy as np
 
 from ...geometry.arrays import Array
-from ..boxes import Boxes
+from ..boxes import UNIT_CORNERS, Boxes
 from ..contacts import TOUCH, find_contacts
-from ..jacobian import boxes_of, damped_step, limits_of, slopes
-from ..language.interpreter import run, run_block
+from ..jacobian import boxes_of, damped_step, limits_of, nudged_poses, nudges_of
+from ..language.interpreter import run
 from ..language.program import BOUNDS, Program
 from ..parts import DIAGONAL
 
@@ -53,8 +51,6 @@ class Resizer:
 
     def __init__(self, program: Program, part: int, axis: int) -> None:
         self.program, self.part, self.axis = program, part, axis
-        # A slope changes one number, so all blocks but one give what they gave before.
-        self.runner = lru_cache(2 * len(program.blocks))(run_block)
         self.unit = float(np.linalg.norm(program.size)) / DIAGONAL
         self.limits, self.free = limits_of(program), np.flatnonzero(_adjustable(program))
         self.scales = np.where(np.isinf(self.limits[1]), self.unit, 1)
@@ -63,12 +59,13 @@ class Resizer:
         self.start = self.numbers = self.solved_at = np.array(program.parameters()) / self.scales
         self.jacobian: Array | None = None
         self.change, self.usual_error = 0.0, 0.0
-        self.boxes = self._standing(self.start)
+        self.boxes = Boxes(self._poses(self.start)[0])
         self.is_solved = len(self.boxes) <= MOST_SOLVED_BOXES and len(self.free) <= MOST_SOLVED_NUMBERS
         if self.is_solved:
-            self.held, self.held_at = _contact_points(self.boxes)
-            self.soles = self.boxes.corners[..., 1] < self.boxes.bounds[0, 1] + TOUCH
-            self.soles &= self.boxes.corners[..., 1] == self.boxes.corners[..., 1].min(axis=1, keepdims=True)
+            (held, at), heights, count = _contact_points(self.boxes), self.boxes.corners[..., 1], len(self.boxes)
+            self.gaps = _point_weights(count, held[:, 0], at[:, 0]) - _point_weights(count, held[:, 1], at[:, 1])
+            box, corner = np.nonzero((heights < heights.min() + TOUCH) & (heights == heights.min(axis=1)[:, None]))
+            self.soles = _point_weights(count, box, UNIT_CORNERS[corner])
             self.centred = np.abs(self.boxes.centres[:, ::2]) < TOUCH / 2
             is_across = np.abs(self.boxes.frames @ self.boxes.frames[part, axis]) < SQUARE
             is_firm = is_across | (self.boxes.sizes < THICKNESS)
@@ -108,54 +105,88 @@ class Resizer:
         wanted = self.before.copy()
         wanted[3 * self.part + self.axis] += ASKED * change
         numbers, errors = self.numbers, self._measures(self.numbers) - wanted
+        was_fresh = False
         for _ in range(ROUNDS):
             is_fresh = self.jacobian is None or np.abs(numbers - self.solved_at).max() > STALE_AFTER
+            # The Jacobian takes most of the time. A second one is worth it only while the answer is worse than usual.
+            if is_fresh and was_fresh and self._has_size(errors) and self._is_usual(errors):
+                break
+            was_fresh |= is_fresh
             if is_fresh or self.jacobian is None:
-                self.jacobian, self.solved_at = slopes(self._measures, numbers, self.free, self.limits[1]), numbers
+                self.jacobian, self.solved_at = self._slopes(numbers), numbers
+                self.curvature = self.jacobian.T @ self.jacobian
             found = self._step(numbers, errors, wanted, self.jacobian)
             is_slow = found is None or np.linalg.norm(found[1]) > 0.9 * np.linalg.norm(errors)
             numbers, errors = found or (numbers, errors)
             # With stale slopes, slow progress ends the search only if the error is no more than usual.
-            is_settled = is_slow and (is_fresh or np.linalg.norm(errors) < self.usual_error + 0.03)
-            if (is_fresh and not found) or (is_settled and abs(errors[3 * self.part + self.axis]) < ASKED * 1e-3):
+            is_settled = is_slow and (is_fresh or self._is_usual(errors))
+            if (is_fresh and not found) or (is_settled and self._has_size(errors)):
                 break
             if is_slow:
                 self.jacobian = None
         self.usual_error = 1.3 * float(np.linalg.norm(errors))
         return numbers
 
+    def _has_size(self, errors: Array) -> bool:
+        return bool(abs(errors[3 * self.part + self.axis]) < ASKED * 1e-3)
+
+    def _is_usual(self, errors: Array) -> bool:
+        return bool(np.linalg.norm(errors) < self.usual_error + 0.03)
+
     def _step(self, numbers: Array, errors: Array, wanted: Array, jacobian: Array) -> tuple[Array, Array] | None:
         """Better numbers and their errors. Where the interpreter changes its case, only a damped step finds any."""
         gradient, (least, most) = jacobian.T @ errors, self.limits[:, self.free]
         at_limit = np.where(gradient > 0, numbers[self.free] <= least, numbers[self.free] >= most)
-        curvature = jacobian.T @ jacobian + np.diag(1e6 * at_limit)
+        curvature = self.curvature + np.diag(1e6 * at_limit)
         for damping in DAMPINGS:
             tried = damped_step(numbers, self.free, self.limits, curvature, -gradient, damping)
             if np.linalg.norm(found := self._measures(tried) - wanted) < np.linalg.norm(errors):
                 return tried, found
         return None
 
-    def _standing(self, numbers: Array) -> Boxes:
-        """At a diagonal of about 2, with the floor of the bounding volume at zero."""
-        boxes = boxes_of(self.program, numbers * self.scales, self.runner)
-        return boxes.transformed(np.eye(3) / self.unit, np.array([0, numbers[1] / 2, 0]))
+    def _standing(self, poses: Array, numbers: Array) -> Array:
+        """At a diagonal of about 2, with the floor of the bounding volume at zero. Both have a row for each variant."""
+        poses = poses / self.unit
+        poses[:, :, 0, 1] += numbers[:, 1:2] / 2
+        return poses
+
+    def _poses(self, numbers: Array) -> Array:
+        return self._standing(boxes_of(self.program, numbers * self.scales).poses[None], numbers[None])
 
     def _measures(self, numbers: Array) -> Array:
-        """All that should stay as it was, weighted. The sizes come first."""
-        boxes = self._standing(numbers)
-        ends = boxes[self.held.ravel()].points(self.held_at.reshape(-1, 1, 3)).reshape(-1, 2, 3)
+        return self._measures_of(self._poses(numbers), numbers[None])[0]
+
+    def _slopes(self, numbers: Array) -> Array:
+        nudges = nudges_of(numbers, self.free, self.limits[1])
+        variants = np.tile(numbers, (1 + len(nudges), 1))
+        variants[1 + np.arange(len(nudges)), self.free] += nudges
+        program = self.program.with_parameters((numbers * self.scales).tolist())
+        poses = nudged_poses(program, self.free, nudges * self.scales[self.free])
+        measures = self._measures_of(self._standing(poses, variants), variants)
+        return np.asarray((measures[1:] - measures[0]).T / nudges)
+
+    def _measures_of(self, poses: Array, numbers: Array) -> Array:
+        """All that should stay as it was, weighted, with a row for each variant. The sizes come first."""
+        centres, edges = poses[:, :, 0], poses[:, :, 1:]
+        sizes, reaches = np.sqrt(np.einsum("vbij,vbij->vbi", edges, edges)), np.abs(edges).sum(axis=2) / 2
+        low, high = (centres - reaches).min(axis=1), (centres + reaches).max(axis=1)
         firm = (
-            ends[:, 0] - ends[:, 1],
-            boxes.corners[..., 1][self.soles],
-            boxes.centres[:, ::2][self.centred],
-            boxes.frames * 0.3,
-            (np.ptp(boxes.bounds, axis=0) - numbers[:3]) * 0.3,
-            boxes.bounds.mean(axis=0)[::2] * 0.1,
+            self.gaps @ poses.reshape(len(poses), -1, 3),
+            poses[..., 1].reshape(len(poses), -1) @ self.soles.T,
+            centres[..., ::2][:, self.centred],
+            edges / sizes[..., None].clip(1e-30) * 0.3,
+            (high - low - numbers[:, :3]) * 0.3,
+            (low + high)[:, ::2] / 2 * 0.1,
         )
-        loose = PREFERRED * numbers[self.free]
-        return np.concatenate(
-            [(boxes.sizes * self.size_weights).ravel(), *(HELD * part.ravel() for part in firm), loose]
-        )
+        parts = (sizes * self.size_weights, *(HELD * part for part in firm), PREFERRED * numbers[:, self.free])
+        return np.hstack([part.reshape(len(poses), -1) for part in parts])
+
+
+def _point_weights(count: int, boxes: Array, local: Array) -> Array:
+    """The matrix that gives a local point of each of these boxes from the rows of all `count` poses."""
+    weights = np.zeros((len(boxes), count, 4))
+    weights[np.arange(len(boxes)), boxes] = np.c_[np.ones(len(boxes)), local - 0.5]
+    return weights.reshape(len(boxes), 4 * count)
 
 
 def _adjustable(program: Program) -> list[bool]:
