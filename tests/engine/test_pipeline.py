@@ -114,3 +114,16 @@ def test_reading_sketches_needs_no_torch():
     script = "import sys, vrsketch; vrsketch.read_sketch, vrsketch.assembly.execute; "
     script += "assert not {'torch', 'scipy', 'trimesh'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_fine_detail_has_four_times_the_faces_on_the_same_shape():
+    full, fine = (make_mesh(Tubes(), TABLE, Options(fine=fine, symmetry="x")) for fine in (False, True))
+    assert 3.3 < len(fine.faces) / len(full.faces) < 4.5 and solid(fine).is_volume
+    assert np.quantile(distance(fine.vertices, full), 0.95) < 0.005 * np.ptp(full.vertices, axis=0).max()
+
+
+def test_a_slender_sketch_gets_more_cells_across_and_keeps_its_size():
+    blade = [[(-0.1, 0, -1), (-0.1, 0, 1), (0.1, 0, 1), (0.1, 0, -1)], [(0, -0.02, -1), (0, 0.02, 1)]]
+    mesh = make_mesh(model := Tubes(), Sketch.from_strokes(blade), Options(read="3d"))
+    np.testing.assert_allclose(np.ptp(model.shown[0].box(), axis=0), (0.2, 0.1, 2), atol=1e-5)
+    np.testing.assert_allclose(np.ptp(mesh.vertices, axis=0), (0.3, 0.08, 2.1), atol=0.015)

@@ -9,7 +9,7 @@ from .graphs import components
 from .mesh import Mesh
 
 # An edge is shaded sharp if its faces meet at more than this. An octagon is still shaded round.
-SHARP_ANGLE = np.radians(50)
+SHARP_ANGLE = np.radians(40)
 # Subdivision keeps an edge that folds by more than this. The six sides of a coarse rod are left to become round.
 CREASE_ANGLE = np.radians(75)
 # In an exact mesh, the rim of a broad flat face is sharp from this angle, just over that between a tube's sides.

@@ -5,6 +5,7 @@ from functools import partial
 from ...geometry.arrays import Array
 from .clusters import Clusters
 from .collapses import collapse_cheapest, without_crossings
+from .refit import refitted
 from .skin import Skin
 
 # The share of the edges that a step may choose from: many while the budget is far, and only the best near it.
@@ -20,7 +21,7 @@ def reduced(skin: Skin, faces: int) -> Skin:
     """At most this many triangles, unless that would cost a part: then as few as keep them all."""
     if skin.face_count <= faces:
         return skin
-    return without_crossings(Clusters.of(skin), partial(_step, faces=faces)).skin
+    return refitted(without_crossings(Clusters.of(skin), partial(_step, faces=faces)).skin, skin)
 
 
 def _step(clusters: Clusters, watched: Array, faces: int) -> Clusters | None:

@@ -12,7 +12,7 @@ from .columns import around_vertices, corners_of, dot, length, normalised, sides
 from .skin import Skin
 
 # In the model's units: a face weighs as much as it would on a coat this thick, so thin limbs and tips weigh more.
-COAT = 0.06
+COAT = 0.02
 # A vertex may stray from its cluster's planes by this share of their radius of curvature.
 # That lets a rod become a prism of three sides, but neither flat nor a spike.
 STRAY_SHARE = 0.38

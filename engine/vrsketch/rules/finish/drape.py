@@ -5,32 +5,25 @@ from scipy.spatial import KDTree
 
 from ...geometry.arrays import Array
 from . import quadrics
-from .columns import around_vertices, corners_of, cross, dot, length, normalised, opposite_sides, sides_of, summed
-from .crossings import crossing_pairs
+from .columns import around_vertices, dot, length, normalised, opposite_sides, sides_of, summed
 from .skin import Skin
+from .target import Target, without_folds
 
 # The cosine of the least fold that is a crease, in the dense mesh and between coarse quads.
 CREASE = 0.75
 COARSE_CREASE = 0.9
 # In the model's units: a vertex this near to a crease belongs on it, if the quads fold there too.
 CREASE_REACH = 0.025
-# In the model's units: how much further a face counts as being for a normal that differs by 60°.
-# It keeps a vertex from the other side of a thin board.
-FACING = 0.04
 # Vertices move towards their neighbours this often, and this far each time.
 ROUNDS = 6
 EVENING = 0.6
 # The cosines between a vertex's faces from which it starts to slide, and slides freely. Tips must not slide away.
 SLIDING = (0.75, 0.95)
-# A flawed face's vertices go half of the way back this often, and then all of it.
-RETREATS = 3
 STIFFNESS = 0.02
 
 
 def draped(quads: Skin, dense: Skin) -> Skin:
-    normals = normalised(dense.area_normals)
-    centres = dense.points[:, dense.faces].mean(axis=1)
-    tree = KDTree(np.vstack([centres, FACING * normals]).T, balanced_tree=False)
+    target = Target(dense)
     held, points = _on_creases(quads, dense)
     start, end = sides_of(quads.faces)
     start, end = np.concatenate([start, end]), np.concatenate([end, start])
@@ -45,10 +38,10 @@ def draped(quads: Skin, dense: Skin) -> Skin:
             points = points + slides * skin.flat_on_seam(
                 summed(points[:, end], start, skin.count) / neighbours - points
             )
-        face = tree.query(np.vstack([points, FACING * skin.vertex_normals]).T, eps=0.2)[1]
-        points = points - normals[:, face] * dot(points - centres[:, face], normals[:, face])
+        heights, normals = target.heights(points, skin.vertex_normals)
+        points = points - normals * heights
         skin = skin.moved(np.where(held, skin.points, points))
-    return _without_flaws(skin, quads)
+    return without_folds(skin, quads)
 
 
 def _folds(skin: Skin, cosine: float) -> Array:
@@ -71,18 +64,3 @@ def _on_creases(quads: Skin, dense: Skin) -> tuple[Array, Array]:
     for _ in range(3):
         points[:, folded] = quadrics.best_points(planes, points[:, folded], STIFFNESS)
     return np.isin(np.arange(quads.count), folded), points
-
-
-def _without_flaws(skin: Skin, sound: Skin) -> Skin:
-    """Where quads have folded or crossed, their vertices go back towards where they were in the `sound` skin."""
-    share, triangles, result = np.ones(skin.count), skin.triangles(), skin
-    while True:
-        corners = corners_of(result.points, result.faces)
-        turns = [cross(corners[at - 1] - corners[at - 2], corners[at] - corners[at - 1]) for at in range(4)]
-        folded = np.any([dot(turn, sound.area_normals) <= 0 for turn in turns], axis=0)
-        crossed = triangles[:, crossing_pairs(result.points, triangles)]
-        flawed = np.union1d(result.faces[:, folded], crossed)
-        if not share[flawed].any():
-            return result
-        share[flawed] = np.where(share[flawed] > 0.5**RETREATS, share[flawed] / 2, 0)
-        result = skin.moved(sound.points + share * (skin.points - sound.points))
