@@ -27,7 +27,7 @@ from .reading.views import IN_3D, as_drawing, find_views
 from .recent import Recent
 from .rules.finish.dress import Palette, dressed
 from .rules.finish.fidelity import followed
-from .rules.finish.stretch import stretch_for
+from .rules.finish.stretch import is_blade, stretch_for
 from .rules.finish.thickness import apply_radii
 from .rules.finish.tidy import tidied
 from .rules.finish.topology import budget_shares, remeshed
@@ -200,6 +200,9 @@ def _squared_up(sketch: Sketch, options: Options, rules: Rules) -> tuple[Drawing
     """The strokes and views after the turn that lays them along the axes, and that turn."""
     may_turn = rules.prepare and not options.symmetry
     axes, turn = find_views(sketch, options.read, may_turn)
+    # As a view, a blade's outline would be made as deep as it is wide.
+    if options.read == "auto" and len(set(axes) - {IN_3D}) == 1 and is_blade(sketch):
+        axes, turn = find_views(sketch, "3d", may_turn)
     if may_turn and (axes == IN_3D).all():
         turn = sketch_turn(sketch)
     return as_drawing(sketch.moved(times(sketch.points, turn.T)), axes), turn

@@ -126,4 +126,11 @@ def test_a_slender_sketch_gets_more_cells_across_and_keeps_its_size():
     blade = [[(-0.1, 0, -1), (-0.1, 0, 1), (0.1, 0, 1), (0.1, 0, -1)], [(0, -0.02, -1), (0, 0.02, 1)]]
     mesh = make_mesh(model := Tubes(), Sketch.from_strokes(blade), Options(read="3d"))
     np.testing.assert_allclose(np.ptp(model.shown[0].box(), axis=0), (0.2, 0.1, 2), atol=1e-5)
-    np.testing.assert_allclose(np.ptp(mesh.vertices, axis=0), (0.3, 0.08, 2.1), atol=0.015)
+    np.testing.assert_allclose(np.ptp(mesh.vertices, axis=0), (0.3, 0.08, 2.1), rtol=0.03)
+
+
+@pytest.mark.parametrize(("guard", "views"), [([[(-0.25, 0, -0.6), (0.25, 0, -0.6)]], 0), ([], 1)])
+def test_a_flat_outline_with_a_guard_is_a_blade_and_no_view(guard, views):
+    outline = [(-0.07, 0, -1), (-0.07, 0, 0.8), (0, 0, 1), (0.07, 0, 0.8), (0.07, 0, -1), (-0.07, 0, -1)]
+    make_mesh(model := Tubes(), Sketch.from_strokes([outline, *guard]), Options())
+    assert len(model.shown[0].views) == views

@@ -49,6 +49,15 @@ def grown(scan: Scan, surfaces: Surfaces, rings: int = RINGS, facing: float = FA
     return replace(surfaces, of_vertex=owners)
 
 
+def without_outliers(scan: Scan, flat: Surfaces, most_scatter: float) -> Surfaces:
+    """A face that is flat on the whole may run into a tip or a handle, which must stay."""
+    scatter, members = flat.scatter.clip(max=most_scatter), np.flatnonzero(~flat.free)
+    owners, of_vertex = flat.of_vertex[members], flat.of_vertex.copy()
+    height = heights(flat.quadrics.take(owners, axis=1), scan.points.take(members, axis=1))[0]
+    of_vertex[members[np.abs(height) > ROUNDING + SCATTERS * scatter[owners]]] = FREE
+    return Surfaces(flat.quadrics, scatter, of_vertex)
+
+
 def closed(scan: Scan, surfaces: Surfaces) -> Surfaces:
     """Grown where they meet each other. Where they would only eat into a curve, they stay as they were."""
     owners = grown(scan, surfaces).of_vertex

@@ -27,6 +27,9 @@ BROAD_AREA = 0.02
 BROAD_ROWS = 4.5
 # In the model's units: about two cells of the grid.
 NARROW_AREA = 0.0006
+SMALL_TO_LARGE = (0.2, 0.5)
+# A narrow face is fitted with its rounded shoulders, so it strays this many times more.
+NARROW_LEEWAY = 1.3
 # Of a cylinder, 40% of what faces one way is level, and of a ball 16%.
 LEVEL_SHARE = 0.62
 # A face that strays by more than this share of its size, mostly in one smooth bow, was meant to curve.
@@ -104,11 +107,14 @@ def broad_planes(scan: Scan, leeway: float) -> Planes:
     return planes.only(is_broad & planes.are_straight(np.sqrt(planes.areas), leeway * np.interp(edged, *EDGED)))
 
 
-def narrow_planes(scan: Scan, among: Array, leeway: float) -> Planes:
-    """What may be the rim of a board or the side of a bar. The grid rounds those all the way across."""
+def narrow_planes(scan: Scan, among: Array, leeways: tuple[float, float]) -> Planes:
+    """What may be the rim of a board or the side of a bar. The grid rounds those all the way across.
+
+    `leeways` are those of a small face and of a large one.
+    """
     planes = Planes.fitted(scan, _regions_facing(scan, AXES, NARROW_FACING, among), NARROW_AREA)
     lengths = np.sqrt(12 * np.trace(planes.spread, axis1=1, axis2=2))
-    return planes.only(planes.are_straight(lengths / 2, 1.3 * leeway))
+    return planes.only(planes.are_straight(lengths / 2, NARROW_LEEWAY * np.interp(planes.areas, SMALL_TO_LARGE, leeways)))
 
 
 def _regions_facing(scan: Scan, directions: Array, cosine: float, among: Array | bool) -> Array:

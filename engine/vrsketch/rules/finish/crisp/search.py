@@ -8,7 +8,7 @@ from ....geometry.arrays import Array
 from ..columns import dot
 from .balls import balls
 from .creases import FOLDS
-from .growth import closed, grown, walls
+from .growth import closed, grown, walls, without_outliers
 from .planes import broad_planes, narrow_planes
 from .regular import regular_planes, regular_rounds
 from .rounds import round_parts, straightened
@@ -23,6 +23,8 @@ BEVELS = (3, 0.58)
 RIM_RINGS = 4
 # The leeway that small surfaces get however steady the hand.
 SMALL_LEEWAY = 1.1
+# In the model's units: the scatter that a hand explains at a leeway of one.
+HAND_SCATTER = 0.008
 # The share of a narrow face's border that must be creases.
 CREASES = 0.55
 # A narrow face could be a strip of a rod, unless this share of its border is with a surer surface, or of it is level.
@@ -56,10 +58,10 @@ def meant_surfaces(scan: Scan, floor: Surfaces, leeway: float) -> tuple[Scan, Su
     scan, rounds = straightened(scan, parts), regular_rounds(parts, scan.web.count, small)
     rounds += balls(scan, left & rounds.free, small)
     left &= grown(scan, flat, *BEVELS).free & grown(scan, rounds, *SHOULDERS).free
-    found = broad + narrow_planes(scan, left, small)
+    found = broad + narrow_planes(scan, left, (small, leeway))
     # A board's rim may run on into the side of a bent leg, so it is also tried alone.
-    found += narrow_planes(scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), small)
-    surfaces = regular_planes(found, leeway) + rounds + floor
+    found += narrow_planes(scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), (small, leeway))
+    surfaces = without_outliers(scan, regular_planes(found, leeway), HAND_SCATTER * leeway**3) + rounds + floor
 
     others = (0, len(rounds) + len(floor))
     is_narrow = np.pad(np.arange(len(found.areas)) >= len(flat), others)
