@@ -9,6 +9,7 @@ from scipy.spatial.transform import Rotation
 import solids
 from geometry import distance, solid
 from solids import assert_printable, assert_whole, box, meshed, mirror_gap, rod
+from vrsketch.geometry.isosurface import extract_surface
 from vrsketch.geometry.sketch import Sketch
 from vrsketch.options import Options
 from vrsketch.rules.finish.budget import reduced
@@ -132,3 +133,28 @@ def test_any_heap_of_boards_and_rods_stays_printable(seed):
 
     before = meshed(heap, 0.005, seed)
     assert_whole(crisp(before, 1.6), before, 0.1)
+
+
+def test_a_sagging_face_is_flat_if_only_its_outline_is_drawn():
+    def sagging(at):
+        return block(at) + 0.035 * (1 - (at[..., :2] / HALF[:2]) ** 2).clip(0).prod(axis=-1) * (at[..., 2] > 0)
+
+    corners = np.array([(-1, -1, 1), (1, -1, 1), (1, 1, 1), (-1, 1, 1), (-1, -1, 1)]) * HALF
+    across = [(-0.7, 0, 0.4), (-0.35, 0, 0.374), (0, 0, 0.365), (0.35, 0, 0.374), (0.7, 0, 0.4)]
+    outlined, crossed = (
+        crisp(dense(sagging), 0.55, ink=Sketch.from_strokes(strokes).resample(0.016).points)
+        for strokes in ([corners], [corners, across])
+    )
+    assert distance(np.array([[0, 0, 0.4]]), outlined) < 0.006 < 0.025 < distance(np.array([[0, 0, 0.4]]), crossed)
+
+
+@pytest.mark.parametrize(("length", "is_kept"), [(0.02, False), (0.13, True)])
+def test_a_burr_on_an_edge_goes_and_a_foot_stays(length, is_kept):
+    mesh = crisp(meshed(lambda at: np.minimum(block(at), rod(at, (0, 0.47, 0), (0, 0.47, -0.39 - length), 0.03))))
+    assert (mesh.vertices[:, 2].min() < -0.402) == is_kept
+
+
+@pytest.mark.parametrize("side", [2, 3, 5, 12])
+def test_a_crumb_with_no_surfaces_stays_closed(side):
+    field = np.random.default_rng(side).normal(-0.5, 0.6, (side,) * 3).astype(np.float32)
+    assert solid(crisp(extract_surface(field, np.zeros(3), 0.018))).is_volume

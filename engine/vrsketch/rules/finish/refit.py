@@ -24,7 +24,7 @@ def refitted(light: Skin, dense: Skin) -> Skin:
     columns = np.tile(light.faces, len(MIXES)) + light.count * np.arange(3)[:, None, None]
     rows, mixes = np.broadcast_to(np.arange(count), columns.shape), MIXES.T.repeat(light.faces.shape[1], axis=1)
     for _ in range(ROUNDS):
-        samples = np.hstack(np.tensordot(MIXES, corners_of(skin.points, skin.faces), 1))
+        samples = np.hstack([*np.tensordot(MIXES, corners_of(skin.points, skin.faces), 1)])
         own = np.tile(normalised(skin.area_normals), len(MIXES))
         heights, normals = target.heights(samples, own)
         weights = np.tile(length(skin.area_normals), len(MIXES)) * dot(own, normals).clip(0)

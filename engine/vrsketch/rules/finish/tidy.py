@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...geometry.arrays import unit
+from ...geometry.arrays import Array, unit
 from ...geometry.mesh import Mesh
 from ...geometry.sketch import Sketch
 from ...options import Options
@@ -21,24 +21,27 @@ from .skin import Skin
 # This is the leeway at no, half and full smoothing.
 LEEWAYS = (0.2, 1.0, 2.0)
 # In the model's units: the wobble of a steady and of a shaky hand. Then their leeways.
-HANDS = ((0.002, 0.008), (0.55, 1.6))
+HANDS = ((0.002, 0.0103), (0.55, 2.0))
 # Wobble is measured between points this many apart, on the calmest share of the strokes. The rest has their corners.
 SPAN = 8
 CALM_SHARE = 0.3
+NO_INK = np.zeros((0, 3))
 
 
 def tidied(mesh: Mesh, dense: Sketch, options: Options) -> Mesh:
     if options.preview:
         return mesh
-    return crisp(mesh, _leeway(dense, options.smoothing), options.mirror_axis, _calming(options.smoothing))
+    return crisp(
+        mesh, _leeway(dense, options.smoothing), options.mirror_axis, _calming(options.smoothing), dense.points
+    )
 
 
-def crisp(mesh: Mesh, leeway: float = 1.0, axis: int | None = None, calming: float = 0.0) -> Mesh:
+def crisp(mesh: Mesh, leeway: float = 1.0, axis: int | None = None, calming: float = 0.0, ink: Array = NO_INK) -> Mesh:
     """With an `axis`, surfaces are sought on the whole shape, but only one half is laid on them."""
     half = Skin.of(mesh, axis)
     whole = half.whole()
     web = Web.of(whole.faces, whole.count)
-    scan, floor = on_one_floor(Scan.of(without_ripples(whole, web), web), leeway)
+    scan, floor = on_one_floor(Scan.of(without_ripples(whole, web), web, ink), leeway)
     scan, surfaces = meant_surfaces(scan, floor, leeway)
     points = without_bumps(scan, calming * surfaces.free) if calming else scan.points
     surfaces = replace(surfaces, of_vertex=surfaces.of_vertex[: half.count])

@@ -81,6 +81,8 @@ def settled(skin: Skin, web: Web, surfaces: Surfaces, members: Array) -> Skin:
 
 def meeting(surfaces: Surfaces, members: Array, points: Array) -> Array:
     """The nearest points that lie on all of each column's surfaces."""
+    if not len(surfaces):
+        return points
     own = [surfaces.quadrics.take(row, axis=1) for row in members]
     for _ in range(2):
         tangents = np.zeros((10, points.shape[1]))

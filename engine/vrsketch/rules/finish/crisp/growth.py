@@ -51,7 +51,7 @@ def grown(scan: Scan, surfaces: Surfaces, rings: int = RINGS, facing: float = FA
 
 def without_outliers(scan: Scan, flat: Surfaces, most_scatter: float) -> Surfaces:
     """A face that is flat on the whole may run into a tip or a handle, which must stay."""
-    scatter, members = flat.scatter.clip(max=most_scatter), np.flatnonzero(~flat.free)
+    scatter, members = flat.scatter.clip(max=most_scatter), np.flatnonzero(~flat.free & scan.drawn)
     owners, of_vertex = flat.of_vertex[members], flat.of_vertex.copy()
     height = heights(flat.quadrics.take(owners, axis=1), scan.points.take(members, axis=1))[0]
     of_vertex[members[np.abs(height) > ROUNDING + SCATTERS * scatter[owners]]] = FREE

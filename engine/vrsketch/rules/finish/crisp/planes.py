@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -38,6 +38,11 @@ BOW_SHARE = 0.6
 # In the model's units: the grid's ripple, and the most that a shaky hand makes a flat face stray.
 RIPPLE = 0.002
 MOST_SCATTER = 0.008
+# A face is only outlined if strokes run along this share of its rim, and this share as much runs inside.
+OUTLINED_SHARE = 0.12
+INSIDE_SHARE = 0.15
+# It may then stray by this share of its size.
+MOST_SAG = 0.02
 # With these shares of its border at edges, a face may stray by these multiples.
 EDGED = ((0.4, 0.8), (0.7, 2.0))
 
@@ -103,8 +108,27 @@ def broad_planes(scan: Scan, leeway: float) -> Planes:
     regions = scan.web.regions(np.where(level & (shares > LEVEL_SHARE)[sides], sides, -1))
     planes = Planes.fitted(scan, regions, BROAD_AREA)
     edged, border = scan.borders(planes.of_vertex)
+    planes = _by_outlines(scan, planes, edged > EDGED[0][1])
     is_broad = planes.areas > BROAD_ROWS / 4 * border * scan.areas.mean()
     return planes.only(is_broad & planes.are_straight(np.sqrt(planes.areas), leeway * np.interp(edged, *EDGED)))
+
+
+def _by_outlines(scan: Scan, planes: Planes, is_edged: Array) -> Planes:
+    """A face of which only the outline is drawn is as flat as that, even if the model lets it sag."""
+    regions, count = planes.of_vertex + 1, len(planes.areas)
+    inside, outline = (
+        np.bincount(regions, scan.areas * (scan.drawn & mask), count + 1)[1:]
+        for mask in (~scan.near_edge, scan.near_edge)
+    )
+    planes = replace(
+        planes, **{name: getattr(planes, name).copy() for name in ("normals", "centres", "scatter", "bow")}
+    )
+    rims = np.bincount(regions, scan.areas * scan.near_edge, count + 1)[1:]
+    is_outlined = is_edged & (inside < INSIDE_SHARE * outline) & (outline > OUTLINED_SHARE * rims)
+    for plane in np.flatnonzero(is_outlined & (planes.scatter < MOST_SAG * np.sqrt(planes.areas))):
+        fit = _fit(*scan.probes(np.flatnonzero((regions == plane + 1) & scan.drawn)))
+        planes.normals[:, plane], planes.centres[:, plane], _, planes.scatter[plane], planes.bow[plane] = fit
+    return planes
 
 
 def narrow_planes(scan: Scan, among: Array, leeways: tuple[float, float]) -> Planes:
@@ -114,7 +138,9 @@ def narrow_planes(scan: Scan, among: Array, leeways: tuple[float, float]) -> Pla
     """
     planes = Planes.fitted(scan, _regions_facing(scan, AXES, NARROW_FACING, among), NARROW_AREA)
     lengths = np.sqrt(12 * np.trace(planes.spread, axis1=1, axis2=2))
-    return planes.only(planes.are_straight(lengths / 2, NARROW_LEEWAY * np.interp(planes.areas, SMALL_TO_LARGE, leeways)))
+    return planes.only(
+        planes.are_straight(lengths / 2, NARROW_LEEWAY * np.interp(planes.areas, SMALL_TO_LARGE, leeways))
+    )
 
 
 def _regions_facing(scan: Scan, directions: Array, cosine: float, among: Array | bool) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 from ....geometry.arrays import Array
 from ..columns import dot
 from .balls import balls
+from .burrs import without_burrs
 from .creases import FOLDS
 from .growth import closed, grown, walls, without_outliers
 from .planes import broad_planes, narrow_planes
@@ -48,9 +49,10 @@ WALLED_EDGES = 0.85
 
 
 def meant_surfaces(scan: Scan, floor: Surfaces, leeway: float) -> tuple[Scan, Surfaces]:
-    """The scan comes back with its rods straightened."""
+    """The scan comes back with its burrs taken off and its rods straightened."""
     broad = broad_planes(scan, leeway)
     flat = regular_planes(broad, leeway)
+    scan = without_burrs(scan, flat, leeway)
     left = grown(scan, flat, *SHOULDERS).free & floor.free
     # On rods and rims the grid's own error outweighs that of a steady hand.
     small = float(np.clip(2 * leeway, 0, max(leeway, SMALL_LEEWAY)))
@@ -60,7 +62,9 @@ def meant_surfaces(scan: Scan, floor: Surfaces, leeway: float) -> tuple[Scan, Su
     left &= grown(scan, flat, *BEVELS).free & grown(scan, rounds, *SHOULDERS).free
     found = broad + narrow_planes(scan, left, (small, leeway))
     # A board's rim may run on into the side of a bent leg, so it is also tried alone.
-    found += narrow_planes(scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), (small, leeway))
+    found += narrow_planes(
+        scan, left & (found.of_vertex < 0) & scan.web.widened(~flat.free, RIM_RINGS), (small, leeway)
+    )
     surfaces = without_outliers(scan, regular_planes(found, leeway), HAND_SCATTER * leeway**3) + rounds + floor
 
     others = (0, len(rounds) + len(floor))

@@ -58,7 +58,7 @@ class Web:
     def within(self, mask: Array) -> Web:
         """Of these vertices alone, numbered in their order."""
         number, edges = np.cumsum(mask) - 1, self.edges.compress(mask[self.edges[0]] & mask[self.edges[1]], axis=1)
-        return Web(number[edges].ravel(), number[edges[::-1]].ravel(), np.count_nonzero(mask))
+        return Web(number[edges].ravel(), number[edges[::-1]].ravel(), int(mask.sum()))
 
     def regions(self, kinds: Array) -> Array:
         """Numbers the connected regions of one kind. Vertices of a negative kind get -1."""
