@@ -57,7 +57,7 @@ def _look(context: Context, sketch: Object) -> None:
             # The sidebar shows which drawing the view faces.
             last.views = views
             status.redraw(context)
-    # A stroke's draft is asked for first.
+    # Just after a stroke, this tick is left to Live, whose draft is more urgent.
     if not has_new_stroke and last.surveyed != _inputs(context, sketch):
         outlook = survey(context, sketch)
         last.surveyed = _inputs(context, sketch)

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from ..scene.targets import Target
 
 EXAMPLES = {path.stem: path for path in sorted(backend.FOLDER.glob("examples/*.*"))}
-# A sketch file has only strokes.
+# Hollow is an option of the scene, which a sketch file cannot hold.
 HOLLOW_EXAMPLES = ("mug",)
 # In scene units. The stock pencil is wide enough to hide the legs that it draws.
 WIDEST_PEN = 0.015
@@ -73,7 +73,7 @@ class VRSKETCH_OT_new_sketch(Operator):
     bl_options = {"UNDO"}
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        """A script gets no drafts that it has not asked for."""
+        """Only a click turns Live on. A script gets no drafts that it has not asked for."""
         self.execute(context)
         live.switch(context, True)
         return {"FINISHED"}

@@ -11,7 +11,7 @@ from .records import FORMAT_VERSION, part_of, parts_of, program_of
 
 
 def upgrade_assembly(holder: Object) -> None:
-    """The empty gets no label, so generating again leaves it."""
+    """Version 1 did not store the empty's name, so it counts as the user's, and generating again leaves it."""
     record, parts = program_of(holder), parts_of(holder)
     if record.version != 1 or not all(obj.is_editable for obj in (holder, *parts)):
         return

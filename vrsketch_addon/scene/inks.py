@@ -10,6 +10,7 @@ from vrsketch.geometry.colors import from_hex, to_hex, to_linear, to_srgb
 from vrsketch.geometry.sketch import Sketch
 
 from ..properties import INK_NAME
+from ..roles import ROLES
 from .buffers import read, write_attribute
 
 # Color by Order paints with these, and they say nothing about the shape.
@@ -25,7 +26,7 @@ def with_inks(sketch: Sketch, drawing: Any, materials: list[Any], slots: Array) 
     names = np.array([ink.name if ink else "" for ink in inks])[slots]
     colors = np.array([ink.grease_pencil.color[:3] if ink else (0, 0, 0) for ink in inks], float)[slots]
     painted = _stroke_paint(drawing)
-    is_painted = (painted[:, 3] > 0) & ~_shows_order(painted)
+    is_painted = (painted[:, 3] > 0) & ~_shows_order(painted) & ~_shows_role(painted)
     share = np.where(names == "", 1, painted[:, 3])[:, None] * is_painted[:, None]
     texts = np.where(is_painted | (names != ""), to_hex(to_srgb(colors + share * (painted[:, :3] - colors))), "")
     return replace(sketch, materials=names, colors=texts)
@@ -62,6 +63,12 @@ def _point_paint(drawing: Any) -> Array:
     if found is None or not len(found.data):
         return np.zeros((len(drawing.attributes["position"].data), 4), np.float32)
     return read(found.data, "color", np.float32, 4)
+
+
+def _shows_role(colors: Array) -> Array:
+    """Blender evaluates a layer's tint, which shows its role, as paint."""
+    tints = np.array([role.color for role in ROLES.values()])
+    return np.asarray(np.isclose(colors[:, None, :3], tints, atol=1e-4).all(axis=2).any(axis=1))
 
 
 def _shows_order(colors: Array) -> Array:

@@ -14,7 +14,11 @@ MOST_SAMPLES = 400
 
 
 def distinct_strokes(sketch: Sketch) -> Array:
-    """The indices of the strokes, less the images that lie on their originals. Each mirrored axis doubles the list."""
+    """The indices of the strokes, without the mirror images that lie on their originals.
+
+    For each axis, Blender appends the images of all strokes so far. So an image is half the list after its original,
+    or a quarter, or an eighth.
+    """
     keep, half = np.ones(len(sketch), dtype=bool), len(sketch)
     if not half or not np.isfinite(sketch.points).all():
         return np.flatnonzero(keep)

@@ -158,7 +158,7 @@ def _remove(obj: Object) -> bool:
 
 
 def _distance(shape: Shape, obj: Object) -> float:
-    """Between where the two were generated, and nothing if that was from the same strokes."""
+    """How far apart the boxes are in which the two were generated, or zero if they come from the same strokes."""
     record = record_of(obj)
     return 0 if record.own_digest == shape.digest else np.abs(shape.builder.bounds.ravel() - record.bounds[:]).sum()
 

@@ -16,7 +16,10 @@ _STRUCTURE = (".select_", ".uv_select_", ".edge_verts", ".corner_vert", ".corner
 
 
 def upgrade_result(obj: Object) -> None:
-    """It gets no label, so it is never deleted, and no digest, which Live fills in when it first sees the strokes."""
+    """Version 1 did not store the object's name, so we cannot tell whether it was renamed, and never delete it.
+
+    Nor did it store a checksum of the strokes. Live fills that in when it first sees them.
+    """
     record, data = record_of(obj), mesh_of(obj)
     if record.version != 1 or not obj.is_editable:
         return

@@ -4,8 +4,12 @@ from typing import Any
 
 from bpy.types import Context
 
-STOCK_SET, OUR_SET = "blender_default", "vrsketch"
-DRAW, GENERATE, UNDO = "draw", "generate", "undo"
+# The names of VR Scene Inspection's action set and of ours, of the actions that ours adds, and of what they all run.
+STOCK_SET = "blender_default"
+OUR_SET = "vrsketch"
+DRAW = "draw"
+GENERATE = "generate"
+UNDO = "undo"
 OPERATOR = "vrsketch.vr_press"
 
 

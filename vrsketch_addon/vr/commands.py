@@ -15,7 +15,7 @@ from . import actions, palette
 from .pen import THICKER, choose_role, current_sketch, erase_nearest, extend_stroke, finish_stroke, scale_thickness
 from .state import HANDS, state
 
-# Lower than where a press counts, so that a trembling finger does not break the stroke.
+# A stroke ends when the trigger is pulled less than this. It starts at a deeper pull, so a tremble does not break it.
 RELEASED = 0.25
 
 

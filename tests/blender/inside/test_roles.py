@@ -54,6 +54,7 @@ def test_sliders_and_the_center_line_go_with_the_object():
     draw_as("TUBE", ROD, thickness=0.1, spread=0.3)
     obj.location, obj.scale = (7, 3, 0), (2, 2, 2)
     generate()
+    assert not bpy.data.materials, "a role's colour is not the shape's"
     vase, *rods = sorted(results(), key=lambda result: result.location.y)
     np.testing.assert_allclose([size_of(vase)[:2], vase.location[:2]], [(2, 2), (7, 3)], atol=0.05)
     assert np.ptp(np.concatenate([world_vertices(rod) for rod in rods])[:, 0]) == pytest.approx(0.8, abs=0.02)
