@@ -24,7 +24,7 @@ AGREEMENT = 0.6
 # A plane that is nearer than this share of a drawing's width to its edge meets it, as a seat meets a back.
 EDGE = 0.12
 # Views that overlap at least this much are stretched to agree. Below that, one is probably not finished.
-SLIGHT_DISAGREEMENT = 0.8
+SLIGHT_DISAGREEMENT = 0.85
 
 
 def view_axes(sketch: Sketch, read: str = "auto") -> Array:

@@ -13,7 +13,7 @@ from vrsketch.geometry.sketch import Sketch
 from vrsketch.models.default.scouting import SCOUTING_REACH, grown_box
 
 from ..procedural.draughtsman import with_far_strokes
-from ..procedural.flat_drawing import flat_drawing
+from ..procedural.flat_drawing import flat_drawing, main_outline
 from ..procedural.shapes import Shape
 from . import augment
 from .pair import Pair
@@ -102,6 +102,8 @@ def _flat(pair: Pair, shakiness: float, rng: np.random.Generator) -> Task:
     views = {}
     for axis in _view_axes(pair, box[1] - box[0], rng):
         lines = flat_drawing(shape, axis, style if rng.random() < 0.8 else rng.random(), rng)
+        if views and rng.random() < 0.1:
+            lines = main_outline(shape, axis, rng) or lines
         # Views never quite agree.
         points = warp.forward(lines.points) * rng.lognormal(0, 0.004 + 0.012 * shakiness, 3)
         lines = augment.redraw(lines.moved(points), 0.75 * shakiness, rng)

@@ -1,5 +1,7 @@
 """A shape as people draw it when they look along an axis. The strokes keep whatever depth they happen to have."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import ndimage
 from skimage.measure import find_contours
@@ -42,6 +44,15 @@ def flat_drawing(shape: Shape, axis: int, style: float, rng: np.random.Generator
     order = np.argsort(-inner.lengths * rng.lognormal(0, 0.3, len(inner)))
     both = Sketch.join([outline, inner.take(order[inner.lengths[order] > rng.uniform(0.06, 0.2)])])
     return select_curves(both, rng.uniform(0.02, 0.05), outline.lengths.sum() + rng.uniform(4, 40), 0.3)
+
+
+def main_outline(shape: Shape, axis: int, rng: np.random.Generator) -> Sketch | None:
+    """The large parts alone. People who have drawn wheels or a handle in one view leave them out of the next."""
+    if not (shape.frame and 1 < len(shape.parts) <= MOST_PARTS):
+        return None
+    boxes = [np.ptp(part.hull(), axis=0).prod() * (not part.cut) for part in shape.parts]
+    large = [part for part, box in zip(shape.parts, boxes, strict=True) if box > 0.25 * max(boxes)]
+    return part_outlines(replace(shape, parts=large), axis, rng)
 
 
 def part_outlines(shape: Shape, axis: int, rng: np.random.Generator) -> Sketch:

@@ -59,7 +59,9 @@ def column(dice: Dice) -> Parts:
     x, thickness, height, roundness = dice(0.4, 1), dice.log(0.04, 0.3), dice(1, 2), dice.pick(0, 0, 2)
     y = x * dice.pick(1, 1, dice(0.6, 1))
     slabs = [box((-x, x), (-y, y), (level, level + thickness), roundness) for level in (0, height)]
-    return [*slabs, lathe((thickness, height), y * dice(0.25, 0.8), roundness=dice.pick(0, 2, 2, 2))]
+    radius = y * dice(0.25, 0.8)
+    at = (dice.maybe(0.4, 0, x - radius), 0)
+    return [*slabs, lathe((thickness, height), radius, at, dice.pick(0, 2, 2, 2))]
 
 
 def mug(dice: Dice) -> Parts:
