@@ -25,6 +25,7 @@ from .reading.objects import Scene, read_scene
 from .reading.twins import mirror_twins
 from .reading.views import IN_3D, as_drawing, find_views
 from .recent import Recent
+from .rules.completion import completed
 from .rules.finish.dress import Palette, dressed
 from .rules.finish.fidelity import followed
 from .rules.finish.stretch import is_blade, stretch_for
@@ -37,6 +38,7 @@ from .rules.repair.outlines import mend_sheets
 from .rules.repair.pinholes import plug_pinholes
 from .rules.repair.rods import mend_rods
 from .rules.repair.sheets import deepen_sheets
+from .rules.variations import restyled
 
 
 @dataclass(frozen=True)
@@ -161,6 +163,8 @@ def _shapes(
 ) -> tuple[list[Mesh], Array]:
     """One object's mesh for each seed, and the indices of the dots that some mesh does not show."""
     drawing, turn = _squared_up(sketch, options, rules)
+    if rules.prepare and not (options.finished or model.imagines or drawing.views):
+        drawing = Drawing(completed(drawing.strokes))
     # A stroke's radius cannot be stretched, and an unfinished sketch may not stay slender.
     stretch = stretch_for(drawing) if rules.tidy and options.finished and not options.use_radius else np.ones(3)
     drawing = drawing.changed(lambda strokes: strokes.moved(strokes.points * stretch))
@@ -176,7 +180,9 @@ def _shapes(
     dense, meshes, dots = densify(sketch), [], []
     for seed, field in zip(seeds, fields, strict=True):
         if rules.repair:
-            field = _corrected(field, sketch, replace(options, seed=seed))
+            field = _corrected(field, sketch, options)
+        if rules.repair and seed and not model.imagines:
+            field = restyled(field, seed, densify(drawing.joined()).points)
         mended = with_missed_lines(_mended(field, dense, options), dense) if rules.repair else field
         mesh = _meshed(_as_asked(mended, dense, options), dense, options, rules)
         dots.append(missed_dots(mesh, mended, dense))

@@ -5,12 +5,14 @@ import pytest
 from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
+import vrsketch
 from first_minute import SKETCHES, rectangle
-from geometry import distance, solid
+from geometry import EXAMPLES, distance, solid
 from vrsketch import Sketch, VRSketchError
 from vrsketch.geometry.field import FineField
 from vrsketch.geometry.isosurface import Pieces, extract_surface
 from vrsketch.geometry.sketch import densify
+from vrsketch.rules.completion import completed
 from vrsketch.rules.finish.crisp.ripples import without_ripples
 from vrsketch.rules.finish.crisp.web import Web
 from vrsketch.rules.finish.skin import Skin
@@ -97,3 +99,8 @@ def test_a_rod_is_mended_along_its_line_and_a_stray_line_gets_none():
     field = FineField((rod / 0.04).astype(np.float32), np.zeros(3), 0.018)
     lines = Sketch.from_strokes([[(at, at, 0.1), (at, at, 0.9)] for at in (0.2, 0.5)])
     assert len(field.pieces().volume) == 2 and len(mend_rods(field, densify(lines)).pieces().volume) == 1
+
+
+def test_a_whole_sketch_gets_no_more_strokes():
+    for sketch in (vrsketch.read_sketch(EXAMPLES / "chair.curves"), *map(Sketch.from_strokes, SKETCHES.values())):
+        assert len(completed(sketch)) == len(sketch)

@@ -161,3 +161,26 @@ def test_a_sun_keeps_its_rays_apart():
     ball = [np.roll(0.45 * circle, axes, axis=1) for axes in range(3)]
     rays = [front([0.72 * way, way]) for way in circle[:48:6, :2]]
     assert solid(vrsketch.generate(ball + rays)).body_count == 9
+
+
+def test_seeds_give_leaner_and_fuller_shapes_on_the_same_strokes():
+    sketch = Sketch.from_strokes(SKETCHES["outline"])
+    lean, likeliest, full = meshes = [vrsketch.generate(sketch, seed) for seed in (1, 0, 2)]
+    assert solid(lean).volume < 0.95 * solid(likeliest).volume < 0.85 * solid(full).volume
+    assert all(share_on_surface(sketch, mesh) > 0.9 for mesh in meshes)
+
+
+def test_seeds_read_the_strokes_in_other_ways():
+    def volumes(name, seed):
+        sketch = Sketch.from_strokes(SKETCHES[name])
+        meshes = vrsketch.generate_variations(sketch, [0, seed])
+        assert solid(meshes[1]).is_volume and share_on_surface(sketch.resample(0.02), meshes[1]) > 0.9
+        return [solid(mesh) for mesh in meshes]
+
+    slender, stout = volumes("table", 2)
+    assert stout.volume > 1.4 * slender.volume
+    pillow, slab = (
+        mesh.area_faces[np.abs(mesh.face_normals).max(axis=1) > 0.9999].sum() / mesh.area
+        for mesh in volumes("outline", 4)
+    )
+    assert slab > 0.4 > 2 * pillow

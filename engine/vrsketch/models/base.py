@@ -27,6 +27,8 @@ class Model(ABC):
 
     network: nn.Module
     reads_views = False
+    # False for a model that needs rules to complete a sketch and to vary its shape.
+    imagines = True
     reads_known = False
 
     def __init__(self, device: torch.device) -> None:

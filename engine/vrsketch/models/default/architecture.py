@@ -25,6 +25,14 @@ class Architecture:
     # A smaller network that is trained alongside, and makes the drafts.
     draft: Architecture | None = None
 
+    @property
+    def imagines(self) -> bool:
+        """Whether the network is of the size that is meant to invent parts, and to make sound shapes of full noise.
+
+        Smaller ones give lumps for noise and add no legs, so rules vary and complete their shapes.
+        """
+        return self.attention > 0
+
     def __post_init__(self) -> None:
         if isinstance(self.draft, dict):
             object.__setattr__(self, "draft", Architecture(**self.draft))

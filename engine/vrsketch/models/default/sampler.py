@@ -22,6 +22,7 @@ from .denoiser import Context, Denoiser, Estimate
 from .grids import COARSE, COARSE_CELL, COARSE_POINTS, to_cells
 from .network import Network
 from .noise import NO_SIGNAL, draw_noise
+from .nudge import nudged
 from .prompt import MAX_TOKENS, Prompt, PromptBatch, make_prompt
 from .raster import Raster, rasterise
 from .refiner import RATIO, cut_cells, cut_ink
@@ -33,6 +34,9 @@ LIKELIEST_STEPS = 2
 VARIATION_STEPS = 6
 # The noise level at which a variation starts from the mean of all shapes. Little is decided above it.
 FIRST_SIGMA = 12.0
+# The passes and that level for a network that does not imagine, whose first estimate is swelled or slimmed instead.
+NUDGED_STEPS = 3
+NUDGED_SIGMA = 3.5
 # The noise level of the last pass.
 LAST_SIGMA = 1.2
 # The part of an estimate that is taken for doubt and dropped, lest the next pass grow it into webs.
@@ -59,6 +63,7 @@ class DefaultModel(Model):
         super().__init__(device)
         self.network = network.to(device)
         self.reads_views = self.reads_known = not network.architecture.wires_only
+        self.imagines = network.architecture.imagines
         # A GPU prepares kernels for each size of tensor, which is more work than padding. Apple's also keeps them all.
         self.pads = device.type != "cpu"
         self.replays: dict[Denoiser, Denoise] = {}
@@ -130,13 +135,14 @@ class DefaultModel(Model):
         seeds: list[int],
         progress: Progress,
     ) -> Estimate:
-        """DDIM from the first estimate. Seed 0 follows the median and adds no noise; others follow the mean."""
-        steps = options.steps or (VARIATION_STEPS if any(seeds) else LIKELIEST_STEPS)
-        sigmas = np.geomspace(LAST_SIGMA, FIRST_SIGMA, steps - 1)[::-1].tolist()
+        """DDIM from the first estimate. A true sample follows the mean; all else the median, without noise."""
+        is_sampled = any(seeds) and self.imagines
+        steps = options.steps or (VARIATION_STEPS if is_sampled else NUDGED_STEPS if any(seeds) else LIKELIEST_STEPS)
+        sigmas = np.geomspace(LAST_SIGMA, FIRST_SIGMA if is_sampled else NUDGED_SIGMA, steps - 1)[::-1].tolist()
         last = Estimate(*(part.expand(len(seeds), *part.shape[1:]) for part in first))
 
         def clean() -> Tensor:
-            field = last.mean.clamp(0, 2) if any(seeds) else (last.median - DOUBT).clamp(0, 2 - DOUBT) * 2 / (2 - DOUBT)
+            field = last.mean.clamp(0, 2) if is_sampled else (last.median - DOUBT).clamp(0, 2 - DOUBT) * 2 / (2 - DOUBT)
             return field if options.mirror_axis is None else (field + field.flip(options.mirror_axis + 1)) / 2
 
         def denoise(noisy: Tensor, step: int) -> Tensor:
@@ -145,10 +151,16 @@ class DefaultModel(Model):
             last = self._pass(network, context, noisy, sigmas[step])
             return clean()
 
-        if sigmas:
+        if not sigmas:
+            return last
+        start = clean()
+        if is_sampled:
             # Drawn on the CPU, so that a seed means the same on every device.
             noises = [draw_noise(1, torch.device("cpu"), torch.Generator().manual_seed(seed)) for seed in seeds]
-            ddim(denoise, clean() + torch.cat(noises).to(self.device) * sigmas[0] * any(seeds), [*sigmas, 0])
+            start = start + torch.cat(noises).to(self.device) * sigmas[0]
+        elif any(seeds):
+            start = torch.stack(list(map(nudged, start, seeds)))
+        ddim(denoise, start, [*sigmas, 0])
         return last
 
     def _refine(self, network: Network, features: Tensor, raster: Raster, shape: Array, axis: int | None) -> FineField:
