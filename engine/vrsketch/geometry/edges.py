@@ -1,6 +1,7 @@
 """A mesh's edges. The worker finds them, so that its host need not spend its main thread on that."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def with_edges(mesh: Mesh) -> EdgedMesh:
     if mesh.uvs is not None:
         here, there = (uvs.reshape(-1, 2) for uvs in (mesh.uvs, np.roll(mesh.uvs, -1, axis=1)))
         seams = ((here[first] != there[last]) | (there[first] != here[last])).any(axis=1)
-    given = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
+    given: dict[str, Any] = vars(mesh) | {"faces": mesh.faces.astype(np.int32)}
     return EdgedMesh(
         **given,
         edges=edges,

@@ -44,10 +44,11 @@ class Creases:
     radii: Array
     moves: Array
 
-    def nearest(self, points: Array) -> tuple[Array, Array]:
-        """The distance to the nearest crease, and its radius."""
-        distances, index = self.tree.query(points)
-        return distances, self.radii[index]
+    def nearest(self, points: Array, beyond: float = 0.0) -> tuple[Array, Array]:
+        """The distance to the nearest crease, and its radius. The search ends this far beyond twice any radius."""
+        reach = 2 * self.radii.max() + beyond
+        distances, index = self.tree.query(points, distance_upper_bound=reach)
+        return distances.clip(max=reach), self.radii.take(index, mode="clip")
 
 
 def filleted_union(solids: Sequence[Manifold], radius: float | Sequence[float]) -> Manifold:
@@ -111,15 +112,19 @@ def _creases(mesh: Mesh, owners: Array, radii: Array) -> Creases | None:
 def _refined(mesh: Mesh, creases: Creases) -> Mesh:
     """Long edges that may come within a fillet are halved, until none is left. Slivers would fold as they bend."""
     vertices, faces, is_new = mesh.vertices, mesh.faces.T, np.less(*creases.nearest(mesh.vertices))
+    judged = np.zeros(0, np.int64)
     while is_new.any():
         faces = delaunay(vertices, faces, is_new)
         start, end = sides_of(faces)
         start, end = start[start < end], end[start < end]
+        keys = start.astype(np.int64) << 32 | end
+        unseen, judged = ~np.isin(keys, judged, assume_unique=True), keys
+        start, end = start[unseen], end[unseen]
         lengths = np.linalg.norm(vertices[start] - vertices[end], axis=1)
         long = lengths > LONGEST_EDGE * creases.radii.min()
         start, end, lengths = start[long], end[long], lengths[long]
         middles = (vertices[start] + vertices[end]) / 2
-        distances, radii = creases.nearest(middles)
+        distances, radii = creases.nearest(middles, lengths.max(initial=0) / 2)
         halved = (lengths > LONGEST_EDGE * radii) & (distances - lengths / 2 < radii)
         faces = split_edges(faces, start[halved], end[halved], len(vertices))
         is_new = np.arange(len(vertices) + halved.sum()) >= len(vertices)
