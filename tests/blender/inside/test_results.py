@@ -163,5 +163,5 @@ def test_edges_from_the_worker_are_those_that_blender_finds():
     flags = [edge.use_edge_sharp for edge in data.edges]
     assert not data.validate(verbose=True) and len(data.edges) == 1.5 * len(data.polygons) and any(flags)
     data.attributes.remove(data.attributes["sharp_edge"])
-    data.set_sharp_from_angle(angle=np.radians(50))
+    data.set_sharp_from_angle(angle=np.radians(40))
     assert np.sum(np.not_equal(flags, [edge.use_edge_sharp for edge in data.edges])) <= 2

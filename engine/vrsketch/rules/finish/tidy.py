@@ -19,7 +19,7 @@ from .skin import Skin
 
 # Leeway scales how far a part may be from flat, round, square or level and still be made so.
 # This is the leeway at no, half and full smoothing.
-LEEWAYS = (0.2, 1.0, 2.0)
+LEEWAYS = (0.05, 1.0, 2.0)
 # In the model's units: the wobble of a steady and of a shaky hand. Then their leeways.
 HANDS = ((0.002, 0.0103), (0.55, 2.0))
 # Wobble is measured between points this many apart, on the calmest share of the strokes. The rest has their corners.
