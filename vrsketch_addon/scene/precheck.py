@@ -11,10 +11,10 @@ from .meshes import MeshBuilder
 
 # No new piece of work starts after this, which keeps a tick well within a frame at 90 Hz.
 BUDGET_SECONDS = 0.003
-# A script can change a mesh without telling Blender, so a fingerprint is trusted only for about the wait for a draft.
-TRUSTED_SECONDS = 1
+# A script can change a mesh without telling Blender, so a fingerprint is trusted only as long as a slow draft takes.
+TRUSTED_SECONDS = 3
 
-# By session id: the count of the scene's changes and the time when a fingerprint was begun, and that fingerprint.
+# By session id: the count of the scene's changes and the time when a fingerprint was taken, and that fingerprint.
 _taken: dict[int, tuple[int, float, str]] = {}
 
 
@@ -37,7 +37,8 @@ class Precheck:
         for builder in builders:
             builder.fingerprint = yield from ownership.mesh_pieces(builder.finish())
         for obj in results:
-            _taken[obj.session_uid] = self._changes, time.monotonic(), (yield from ownership.result_pieces(obj))
+            fingerprint = yield from ownership.result_pieces(obj)
+            _taken[obj.session_uid] = self._changes, time.monotonic(), fingerprint
 
 
 def fingerprint_of(context: Context, obj: Object) -> str:

@@ -9,6 +9,9 @@ import rig
 from player import Player
 from scenes import TABLE, draw, drawing_of, module, results
 
+# Where the simulated headset shows both eyes, less the empty sky and floor.
+EYES = np.s_[180:480, :960]
+
 
 def milliseconds(work):
     times = []
@@ -50,7 +53,7 @@ def steps():
     yield from player.press("tube")
     yield from player.draw([(0.3, 0.4, 0.55), (0.35, 0.3, 0.8), (0.5, 0.1, 0.9), (0.65, 0, 0.75)], release=False)
     yield from player.frames()
-    rig.screenshot("out/vr.png")
+    rig.screenshot("out/vr.png", rig.screen()[EYES])
 
     bpy.context.object.vrsketch_layer.role = "SHAPE"
     draw(drawing_of(bpy.context.object), np.cumsum(np.random.default_rng(0).normal(0, 0.02, (500, 50, 3)), axis=1))
