@@ -169,6 +169,8 @@ def _shapes(
     stretch = stretch_for(drawing) if rules.tidy and options.finished and not options.use_radius else np.ones(3)
     drawing = drawing.changed(lambda strokes: strokes.moved(strokes.points * stretch))
     frame = Frame.around(drawing.box())
+    if rules.prepare and options.finished and options.symmetry != "z" and not drawing.views:
+        frame = frame.standing(drawing.box())
     with torch.inference_mode(), computing_in(model.precision, model.device):
         if not options.finished:
             frame = frame.then(model.room_for(_as_shown(drawing, frame, options), options))

@@ -26,6 +26,7 @@ from geometry import distance, ours, solid
 from vrsketch import Mesh, Sketch, VRSketchError, edit, generate, read_mesh
 from vrsketch.edits.body import Body
 from vrsketch.edits.gestures import read_gestures
+from vrsketch.geometry.frame import Frame
 
 HORN = line((0, 0, 1), (0.3, 0, 1.8), (-0.1, 0, 0))
 
@@ -307,3 +308,9 @@ def test_meshes_by_artists_get_no_new_openings(shared):
         mesh, rng = read_mesh(path), np.random.default_rng(seed)
         result = edit(mesh, random_strokes(rng, mesh), list(EDITS)[seed % 3])
         assert has_opening(mesh) or not has_opening(result), path
+
+
+def test_a_shape_that_grows_a_little_upward_keeps_its_frame():
+    boxes = [np.array([(0, 0, 3), (2, 1, 3 + height)]) for height in (0.9, 1.2, 1.95)]
+    low, taller, full = (Frame.around(box).standing(box) for box in boxes)
+    assert np.allclose(low.centre, taller.centre) and np.abs(full.to_model(boxes[2])).max() <= 1 + 1e-9
