@@ -20,7 +20,7 @@ from .models.default.prompt import ink_of
 from .models.device import computing_in
 from .models.paper.sampler import PaperModel
 from .options import Options
-from .reading.leftovers import dots_note, missed_dots, with_missed_lines
+from .reading.leftovers import dots_note, missed_dots, strokes_to_show, with_missed_lines
 from .reading.objects import Scene, read_scene
 from .reading.twins import mirror_twins
 from .reading.views import IN_3D, as_drawing, find_views
@@ -179,8 +179,9 @@ def _shapes(
     sketch = drawing.placed()
 
     progress("Meshing", 0.8)
-    dense, meshes, dots = densify(sketch), [], []
+    meshes, dots = [], []
     for seed, field in zip(seeds, fields, strict=True):
+        field, dense = strokes_to_show(field, drawing)
         if rules.repair:
             field = _corrected(field, sketch, options)
         if rules.repair and seed and not model.imagines:
@@ -220,8 +221,7 @@ def _as_shown(drawing: Drawing, frame: Frame, options: Options) -> Drawing:
     """The drawing in the model's frame, with its mirror image if a symmetry is asked for."""
 
     def shown(sketch: Sketch) -> Sketch:
-        # Rounding removes the last bits that units and position leave, which half precision would magnify.
-        sketch = sketch.moved(frame.to_model(sketch.points).round(6))
+        sketch = sketch.moved(frame.to_model(sketch.points))
         if sketch.radii is not None:
             sketch = replace(sketch, radii=sketch.radii / frame.scale)
         return sketch if options.mirror_axis is None else sketch.with_image(options.mirror_axis)

@@ -6,12 +6,14 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 import vrsketch
-from first_minute import SKETCHES, rectangle
+from first_minute import SKETCHES, front, rectangle, ring
 from geometry import EXAMPLES, distance, solid
 from vrsketch import Sketch, VRSketchError
+from vrsketch.geometry.drawing import Drawing
 from vrsketch.geometry.field import FineField
 from vrsketch.geometry.isosurface import Pieces, extract_surface
 from vrsketch.geometry.sketch import densify
+from vrsketch.reading.leftovers import strokes_to_show, with_missed_lines
 from vrsketch.rules.completion import completed
 from vrsketch.rules.finish.crisp.ripples import without_ripples
 from vrsketch.rules.finish.crisp.web import Web
@@ -104,3 +106,12 @@ def test_a_rod_is_mended_along_its_line_and_a_stray_line_gets_none():
 def test_a_whole_sketch_gets_no_more_strokes():
     for sketch in (vrsketch.read_sketch(EXAMPLES / "chair.curves"), *map(Sketch.from_strokes, SKETCHES.values())):
         assert len(completed(sketch)) == len(sketch)
+
+
+def test_a_line_that_one_view_alone_has_is_kept():
+    points = np.moveaxis(np.indices((50, 50, 50)), 0, -1) * 0.018 - 0.44
+    ball = FineField(((np.linalg.norm(points, axis=-1) - 0.4) / 0.04).clip(-1, 1), np.full(3, -0.44), 0.018)
+    circle, aerial = ring(0.4, 0)[:, :2], [(0, 0, 0.4), (0.3, 0, 1)]
+    views = {0: Sketch.from_strokes([np.insert(circle, 0, 0, 1)]), 1: Sketch.from_strokes([front(circle), aerial])}
+    field, dense = strokes_to_show(ball, Drawing(Sketch.from_strokes([]), views))
+    assert len(dense) == 1 and with_missed_lines(field, dense)(np.array(aerial[1:])) < 0

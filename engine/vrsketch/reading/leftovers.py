@@ -6,21 +6,45 @@ import numpy as np
 from scipy import ndimage
 
 from ..geometry.arrays import Array
+from ..geometry.drawing import Drawing
 from ..geometry.field import FineField, balls
 from ..geometry.isosurface import DOT_LENGTH, STROKE_REACH
 from ..geometry.mesh import Mesh
 from ..geometry.nearby import nearest_within
-from ..geometry.sketch import Sketch
+from ..geometry.sketch import Sketch, densify
 
 # A stroke is left over if this share of it, or this length in the model's units, is away from the solid.
 MISSED_SHARE = 0.5
 MISSED_LENGTH = 0.3
+# In cells: a view's stroke counts as shown where it is this near to the shape's silhouette.
+NEAR_SILHOUETTE = 4
+# A view's stroke is left over if less of it than this is shown.
+SHOWN_IN_VIEW = 0.3
 # In cells. Thinner rods break up in a preview, which has every other node.
 ROD_RADIUS = 1.3
 # A rod goes on for this many points beyond what was missed, which takes it into the solid that it leaves.
 OVERLAP_POINTS = 8
 # A message names no more strokes than this.
 MOST_NAMED = 5
+
+
+def strokes_to_show(field: FineField, drawing: Drawing) -> tuple[FineField, Sketch]:
+    """The dense strokes that must lie on the shape, and the field with room for them.
+
+    Those of crossed views need only lie on its silhouette. One that does not, such as an aerial, counts as it is drawn.
+    """
+    strokes = [densify(drawing.placed())]
+    for axis, view in drawing.views.items() if len(drawing.views) > 1 else ():
+        dense, silhouette = densify(view), np.pad(field.values.min(axis) < 0, NEAR_SILHOUETTE)
+        pixels = np.delete((dense.points - field.origin) / field.cell, axis, 1) + NEAR_SILHOUETTE
+        near = ndimage.map_coordinates(ndimage.maximum_filter(silhouette, 2 * NEAR_SILHOUETTE + 1), pixels.T, order=0)
+        is_missed = np.bincount(dense.owners, near) < SHOWN_IN_VIEW * dense.counts
+        strokes.append(dense.take(np.flatnonzero(is_missed)))
+    if not sum(map(len, strokes[1:])):
+        return field, strokes[0]
+    at = (Sketch.join(strokes[1:]).points - field.origin) / field.cell
+    beyond = max(-at.min(), (at - field.values.shape).max(), 0)
+    return field.padded(int(beyond) + NEAR_SILHOUETTE), Sketch.join(strokes)
 
 
 def with_missed_lines(field: FineField, dense: Sketch) -> FineField:

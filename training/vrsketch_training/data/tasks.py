@@ -99,7 +99,7 @@ def _unfinished(whole: Sketch, pair: Pair, warp: augment.Warp, rng: np.random.Ge
 def _flat(pair: Pair, shakiness: float, rng: np.random.Generator) -> Task:
     shape, warp, style = pair.drawable(), augment.Warp.stretching(rng), rng.random()
     box = np.stack(bounds(warp.forward(shape.field.surface_points())))
-    views = {}
+    views: dict[int, Sketch] = {}
     for axis in _view_axes(pair, box[1] - box[0], rng):
         lines = flat_drawing(shape, axis, style if rng.random() < 0.8 else rng.random(), rng)
         if views and rng.random() < 0.1:

@@ -22,6 +22,8 @@ from .grids import COARSE, COARSE_BAND, COARSE_POINTS
 MAX_TOKENS = 384
 # In the model's units: the least distance between a stroke's tokens.
 TOKEN_SPACING = 0.3
+# Rounding removes the last bits that units, position and sampling leave, which half precision would magnify.
+DECIMALS = 5
 
 
 class Hints(NamedTuple):
@@ -84,7 +86,7 @@ def make_prompt(
 def ink_of(sketch: Sketch, most: int = MAX_INK) -> Array:
     dense = densify(sketch, most)
     pieces = np.stack([dense.points - dense.steps / 2, dense.steps], axis=1)
-    return np.delete(pieces, dense.starts, axis=0).astype(np.float32)
+    return np.delete(pieces, dense.starts, axis=0).round(DECIMALS).astype(np.float32)
 
 
 def _bounded_tokens(sketch: Sketch, hidden: Array) -> Tokens:
@@ -95,7 +97,7 @@ def _bounded_tokens(sketch: Sketch, hidden: Array) -> Tokens:
     sketch = sketch.take(chosen)
     spare = MAX_TOKENS - 3 * len(sketch) - 1
     sparse = sketch.resample(max(TOKEN_SPACING, sketch.travel[-1] / spare))
-    return tokenize(sparse, hidden[chosen][sparse.owners])
+    return tokenize(sparse.moved(sparse.points.round(DECIMALS)), hidden[chosen][sparse.owners])
 
 
 @dataclass(frozen=True)
