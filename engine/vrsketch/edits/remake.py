@@ -32,8 +32,9 @@ from .surroundings import known_shape, traced
 # In the model's units: half the longest side of the strokes, which leaves the model much of the body to go by.
 STROKE_REACH = 0.42
 LARGEST_REACH = 0.8
-# In the model's units: how far the region reaches beyond them.
-MARGIN = 0.14
+# In the model's units: how far the region reaches beyond them. Where old surface is given up, less is safer.
+ADDING_MARGIN = 0.25
+REMAKING_MARGIN = 0.14
 # Cells along the grid on which the known shape is measured.
 KNOWN_CELLS = 64
 # In cells: solid that is farther than this from the old surface is new, and the part reaches this much beyond it.
@@ -75,7 +76,7 @@ class Remade:
         body = Mesh(frame.to_model(body.vertices), body.faces)
         sketch = Sketch(frame.to_model(sketch.points).round(6), sketch.counts)
         rough = Distances.of(body, np.full(3, -EXTENT), np.full(3, EXTENT), 2 * EXTENT / KNOWN_CELLS)
-        region = Region.around(frame.to_model(covered), MARGIN)
+        region = Region.around(frame.to_model(covered), ADDING_MARGIN if keeps_solid else REMAKING_MARGIN)
         if not keeps_solid:
             region = region.with_loose_ends(rough)
 
@@ -94,6 +95,9 @@ class Remade:
     def part(self) -> Manifold:
         """What the new shape adds near the strokes, and a root in the old one."""
         values = np.maximum(self.new.values, -self.depth / FINE_BAND)
+        # A skin over a hollow would seal it in.
+        air = ndimage.label(np.pad((values >= 0) & ~self.old.inside, 1, constant_values=True))[0][1:-1, 1:-1, 1:-1]
+        values[ndimage.maximum_filter(air > 1, 3) & (air != 1)] = -1
         pieces, _ = ndimage.label((values < 0) & ~ndimage.maximum_filter(self.old.inside, 2 * CLEARLY_NEW + 1))
         nodes = ((self.dense.points - self.new.origin) / self.new.cell).round().astype(int)
         around = (nodes[:, None] + 2 * (np.indices((3, 3, 3)).reshape(3, -1).T - 1)).clip(0, np.array(values.shape) - 1)
