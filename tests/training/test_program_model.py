@@ -38,7 +38,7 @@ def test_the_shipped_model_writes_varied_programs_that_hold_together():
 def test_the_seed_fixes_the_samples(command, tmp_path):
     for name, seed in (("a", 1), ("b", 1), ("c", 2)):
         command("assembly", "sample", "-n", 2, "--seed", seed, "-o", tmp_path / name)
-    a, b, c = ([path.read_text() for path in sorted((tmp_path / name).iterdir())] for name in "abc")
+    a, b, c = ([path.read_text() for path in sorted((tmp_path / name).glob("[!.]*"))] for name in "abc")
     assert len(a) == 2 and a == b != c
 
 
@@ -54,7 +54,7 @@ def test_training_learns_two_programs_and_blends_them(command, folder, tmp_path)
     command("assembly", "train", folder, "-o", model, "--epochs", 500, "--width", 32)
     ends = folder / "table.txt", folder / "chair.txt"
     command("assembly", "interpolate", *ends, "-n", 3, "--model", model, "-o", tmp_path / "blend")
-    first, _, last = sorted((tmp_path / "blend").iterdir())
+    first, _, last = sorted((tmp_path / "blend").glob("[!.]*"))
     for made, wanted in zip((first, last), ends, strict=True):
         assert mismatch(*(boxes_of(read_parts(path).program) for path in (made, wanted))) < 0.1
     assert "does not exist yet" in command("assembly", "train", folder, "-o", model, status=1).stderr
