@@ -2,6 +2,7 @@
 
 from bpy.types import Context, Panel, UILayout
 
+from ..parts.records import assembly_of
 from ..preferences import draw_text
 
 # In pixels at a scale of one: the mean width of a letter, and that of an icon with the panel's margins.
@@ -13,6 +14,14 @@ class SidebarPanel(Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "VRSketch"
+
+
+class DrawingPanel(SidebarPanel):
+    """It makes room for the sliders while a part is active."""
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return assembly_of(context.view_layer.objects.active) is None
 
 
 def draw_message(layout: UILayout, context: Context, text: str) -> None:

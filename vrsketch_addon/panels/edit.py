@@ -4,10 +4,10 @@ from bpy.types import Context
 
 from ..edit_records import is_locked_at_hand
 from ..stubs import untyped
-from .base import SidebarPanel
+from .base import DrawingPanel
 
 
-class VRSKETCH_PT_edit(SidebarPanel):
+class VRSKETCH_PT_edit(DrawingPanel):
     bl_label = "Edit"
 
     def draw(self, context: Context) -> None:

@@ -11,7 +11,7 @@ from ..roles import ROLES, active_role, role_of
 from ..scene.pencil import active_pencil, mirror_of
 from ..scene.plane import VIEWS, has_plane, placement_of, view_name
 from ..stubs import pencil_of, untyped
-from .base import SidebarPanel, or_automatic
+from .base import DrawingPanel, SidebarPanel, or_automatic
 
 PLACEMENTS = {"AXES": ("Nearest Plane", "AXIS_FRONT"), "VIEW": ("Facing You", "RESTRICT_VIEW_ON")}
 PLACEMENTS["SURFACE"] = ("On Surfaces", "SNAP_FACE")
@@ -85,7 +85,7 @@ class VRSKETCH_PT_sketch(SidebarPanel):
         row.operator("vrsketch.toggle_mirror", emboss=False, icon=f"CHECKBOX_{'HLT' if mirror_of(pencil) else 'DEHLT'}")
 
 
-class VRSKETCH_PT_strokes(SidebarPanel):
+class VRSKETCH_PT_strokes(DrawingPanel):
     bl_label = "Strokes"
 
     def draw(self, context: Context) -> None:
