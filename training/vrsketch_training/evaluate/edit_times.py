@@ -16,16 +16,16 @@ REPEATS = 3
 
 
 def time_edits(model: Model) -> dict[str, dict[str, float]]:
-    """Median seconds on a ball, from the mesh in memory to the edited one."""
+    """Median CPU seconds on a ball, from the mesh in memory to the edited one."""
     table: dict[str, dict[str, float]] = {}
     for count in FACE_COUNTS:
         ball = to_mesh(Manifold.sphere(1, round(np.sqrt(2 * count))))
         for name, (mode, strokes) in _edits().items():
             times = []
             for _ in range(REPEATS):
-                start = time.perf_counter()
+                start = time.process_time()
                 make_patch(lambda: model, ball, Sketch.from_strokes(strokes), mode, Options())[0].applied(ball)
-                times.append(time.perf_counter() - start)
+                times.append(time.process_time() - start)
             table.setdefault(name, {})[f"{count:,}"] = float(np.median(times))
     return table
 
