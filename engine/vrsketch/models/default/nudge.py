@@ -11,7 +11,7 @@ from torch import Tensor
 # In coarse cells: the range by which an odd seed moves the surface.
 LEANER = (-0.8, -0.4)
 # The same for an even seed.
-FULLER = (0.55, 0.9)
+FULLER = (0.85, 1.2)
 # In coarse cells: the typical further move along each axis, which changes the proportions.
 BY_AXIS = 0.3
 # In coarse cells: the typical further move at the top, with the opposite at the bottom, which makes parts taper.

@@ -36,7 +36,7 @@ VARIATION_STEPS = 6
 FIRST_SIGMA = 12.0
 # The passes and that level for a network that does not imagine, whose first estimate is swelled or slimmed instead.
 NUDGED_STEPS = 3
-NUDGED_SIGMA = 3.5
+NUDGED_SIGMA = 2.4
 # The noise level of the last pass.
 LAST_SIGMA = 1.2
 # The part of an estimate that is taken for doubt and dropped, lest the next pass grow it into webs.
