@@ -20,6 +20,10 @@ STROKE_REACH = 0.05
 LEAST_STROKE = 0.2
 # A stroke no longer than this is a dot, which asks for no piece of its own.
 DOT_LENGTH = 0.04
+# As a share of the largest piece's volume: a piece that stays although no stroke touches it.
+LARGE_PIECE = 0.1
+# The same where there are only views, whose strokes need touch nothing. A slender leg is more than this.
+CRUMB = 0.003
 
 
 def extract_surface(field: Array, origin: Array, cell: float) -> Mesh:
@@ -58,7 +62,7 @@ class Pieces:
 
     def wanted(self, dense: Sketch) -> Array:
         """False for sealed cavities, and for small pieces that nobody drew."""
-        kept = self.volume > 0.1 * self.volume.max()
+        kept = self.volume > (LARGE_PIECE if len(dense) else CRUMB) * self.volume.max()
         if (is_small := ~kept & (self.volume > 0)).any():
             # Other strokes have no say, and they are most of the work.
             dense = dense.take(np.unique(dense.owners[self.touching(dense.points, is_small)[0]]))

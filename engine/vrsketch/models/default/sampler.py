@@ -40,7 +40,9 @@ NUDGED_SIGMA = 2.4
 # The noise level of the last pass.
 LAST_SIGMA = 1.2
 # The part of an estimate that is taken for doubt and dropped, lest the next pass grow it into webs.
-DOUBT = 0.42
+DOUBT = 0.22
+# Weights that know only 3D sketches doubt more.
+WIRES_ONLY_DOUBT = 0.42
 # Weights that know only 3D sketches have learnt unfinished ones at this half size.
 WIRES_ONLY_REACH = 0.75
 # The coarse field is at least this in a cell that the surface passes through.
@@ -139,10 +141,11 @@ class DefaultModel(Model):
         is_sampled = any(seeds) and self.imagines
         steps = options.steps or (VARIATION_STEPS if is_sampled else NUDGED_STEPS if any(seeds) else LIKELIEST_STEPS)
         sigmas = np.geomspace(LAST_SIGMA, FIRST_SIGMA if is_sampled else NUDGED_SIGMA, steps - 1)[::-1].tolist()
+        doubt = WIRES_ONLY_DOUBT if network.architecture.wires_only else DOUBT
         last = Estimate(*(part.expand(len(seeds), *part.shape[1:]) for part in first))
 
         def clean() -> Tensor:
-            field = last.mean.clamp(0, 2) if is_sampled else (last.median - DOUBT).clamp(0, 2 - DOUBT) * 2 / (2 - DOUBT)
+            field = last.mean.clamp(0, 2) if is_sampled else (last.median - doubt).clamp(0, 2 - doubt) * 2 / (2 - doubt)
             return field if options.mirror_axis is None else (field + field.flip(options.mirror_axis + 1)) / 2
 
         def denoise(noisy: Tensor, step: int) -> Tensor:
