@@ -40,9 +40,9 @@ NUDGED_SIGMA = 2.4
 # The noise level of the last pass.
 LAST_SIGMA = 1.2
 # The part of an estimate that is taken for doubt and dropped, lest the next pass grow it into webs.
-DOUBT = 0.22
-# Weights that know only 3D sketches doubt more.
-WIRES_ONLY_DOUBT = 0.42
+DOUBT = 0.42
+# The same for views. They do not say just where a leg is, so its estimate is fainter.
+VIEWS_DOUBT = 0.22
 # Weights that know only 3D sketches have learnt unfinished ones at this half size.
 WIRES_ONLY_REACH = 0.75
 # The coarse field is at least this in a cell that the surface passes through.
@@ -141,7 +141,7 @@ class DefaultModel(Model):
         is_sampled = any(seeds) and self.imagines
         steps = options.steps or (VARIATION_STEPS if is_sampled else NUDGED_STEPS if any(seeds) else LIKELIEST_STEPS)
         sigmas = np.geomspace(LAST_SIGMA, FIRST_SIGMA if is_sampled else NUDGED_SIGMA, steps - 1)[::-1].tolist()
-        doubt = WIRES_ONLY_DOUBT if network.architecture.wires_only else DOUBT
+        doubt = VIEWS_DOUBT if context.hints[0, -3:].any() else DOUBT
         last = Estimate(*(part.expand(len(seeds), *part.shape[1:]) for part in first))
 
         def clean() -> Tensor:
