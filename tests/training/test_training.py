@@ -95,6 +95,7 @@ def test_ablations_hide_what_they_should(form, sees_order, sees_strokes):
     assert forward.ink[..., 8:].any() == forward.valid.all() == sees_strokes
 
 
+@pytest.mark.weights
 def test_the_shipped_model_meets_its_targets_and_the_benchmarks_scorer_agrees(command, shared, tmp_path):
     benchmark = shared / "benchmark"
     command("generate", *benchmark.glob("traced/*.curves"), "-o", tmp_path)
@@ -102,7 +103,7 @@ def test_the_shipped_model_meets_its_targets_and_the_benchmarks_scorer_agrees(co
         [sys.executable, benchmark / "score.py", tmp_path, "--json"], capture_output=True, check=True
     )
     theirs = json.loads(scorer.stdout)
-    assert theirs["all"]["f"] >= 72 and theirs["all"]["normals"] >= 82 and theirs["all"]["watertight"] == 100
+    assert theirs["all"]["f"] >= 81.7 and theirs["all"]["normals"] >= 87 and theirs["all"]["watertight"] == 100
 
     surfaces = np.load(benchmark / "surfaces.npz")
     np.savez(tmp_path / "few.npz", **{name: surfaces[name] for name in surfaces if name.startswith("airplane")})
@@ -143,3 +144,13 @@ def test_the_pace_is_not_thrown_by_a_pause(monkeypatch):
     clock, pace = iter([0, 100, 101, 102, 103, 201]), loop.Pace()
     monkeypatch.setattr(loop.time, "monotonic", lambda: next(clock))
     assert [pace.step_at(200, step) for step in range(0, 60, 10)][-2:] == [40 + 970, 50]
+
+
+@pytest.mark.weights
+def test_the_shipped_model_makes_objects_of_views(command, shared, tmp_path):
+    benchmark = shared / "benchmark"
+    with np.load(benchmark / "surfaces.npz") as surfaces:
+        np.savez(tmp_path / "views.npz", **{path.stem: surfaces[path.stem] for path in benchmark.glob("views/*")})
+    command("evaluate", benchmark / "views", "--surfaces", tmp_path / "views.npz", "-o", tmp_path)
+    scores = json.loads((tmp_path / "scores.json").read_text())[0]["scores"]
+    assert scores["f"] >= 65 and scores["normals"] >= 81.5 and scores["watertight"] == 100

@@ -314,7 +314,7 @@ def test_split_gives_closed_named_objects_with_their_look():
     for name in ("Steel", "Oak"):
         shape.data.materials.append(bpy.data.materials.new(name))
     shape.data.polygons.foreach_set("material_index", (corners[::3, 2] > 0.5).astype(int))
-    top.parent.location.x = 5
+    top.parent.location.x += 5
     assert bpy.ops.vrsketch.split_parts() == {"FINISHED"}
     pieces = bpy.context.selected_objects
     assert sorted(obj.name.partition(".")[0] for obj in pieces) == ["Leg"] * 4 + ["Top"] and not shape.visible_get()
