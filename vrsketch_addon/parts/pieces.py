@@ -17,6 +17,9 @@ from ..scene.meshes import MeshBuilder
 from ..scene.temporary import evaluated, world_matrix
 from ..stubs import mesh_of, untyped
 
+# A corner is looked up this share of the way to its face's middle, which finds the right side of a seam.
+INWARD = 0.05
+
 
 def add_pieces(context: Context, split: Mesh, names: list[str], source: Object) -> list[Object]:
     """`split` is in world space, with a layer for each of the names. Each piece has its origin in its middle."""
@@ -32,24 +35,45 @@ def add_pieces(context: Context, split: Mesh, names: list[str], source: Object) 
         piece.location, data.name = middle.tolist(), piece.name
         collection.objects.link(piece)
         pieces.append(piece)
-    _take_corners(context, pieces, source)
+    _take_colors(context, pieces, source)
+    _take_uvs(context, pieces, source)
     _take_materials(context, pieces, source)
     return pieces
 
 
-def _take_corners(context: Context, pieces: list[Object], source: Object) -> None:
-    """UVs and colours, from the nearest place on the source."""
+def _take_uvs(context: Context, pieces: list[Object], source: Object) -> None:
+    """Each corner's, from the source's triangle under it. Blender's Data Transfer misplaces those near a seam."""
+    original = mesh_of(evaluated(context, source))
+    maps = {layer.name: read(layer.uv, "vector", np.float32, 2) for layer in original.uv_layers}
+    if not maps:
+        return
+    vertices = transform(read(original.vertices, "co", np.float32, 3), world_matrix(context, source))
+    triangles, loops = (read(original.loop_triangles, name, np.int32, 3) for name in ("vertices", "loops"))
+    tree = untyped(BVHTree).FromPolygons(vertices.tolist(), triangles.tolist())
+    for piece in pieces:
+        mesh = mesh_of(piece)
+        points = transform(read(mesh.vertices, "co", np.float32, 3), piece.matrix_basis)
+        corners = points[read(mesh.loops, "vertex_index", np.int32)].reshape(-1, 3, 3)
+        probes = corners + INWARD * (corners.mean(axis=1, keepdims=True) - corners)
+        under = np.array([tree.find_nearest(at)[2] for at in probes.reshape(-1, 3).tolist()])
+        first, sides = vertices[triangles[under, :1]], np.diff(vertices[triangles[under]], axis=1)
+        steps = (corners.reshape(-1, 1, 3) - first) @ np.linalg.pinv(sides)
+        for name, uvs in maps.items():
+            found = uvs[loops[under, :1]] + steps @ np.diff(uvs[loops[under]], axis=1)
+            mesh.uv_layers.new(name=name).uv.foreach_set("vector", found.astype(np.float32).ravel())
+
+
+def _take_colors(context: Context, pieces: list[Object], source: Object) -> None:
+    """From the nearest place on the source."""
     original = mesh_of(source)
-    if not (original.uv_layers or original.color_attributes):
+    if not original.color_attributes:
         return
     for piece in pieces:
-        for uvs in original.uv_layers:
-            mesh_of(piece).uv_layers.new(name=uvs.name)
         for colors in original.color_attributes:
             untyped(mesh_of(piece).color_attributes).new(colors.name, colors.data_type, colors.domain)
         modifier = untyped(piece.modifiers.new("Transfer", "DATA_TRANSFER"))
         modifier.object, modifier.use_vert_data, modifier.use_loop_data = source, True, True
-        modifier.data_types_verts, modifier.data_types_loops = {"COLOR_VERTEX"}, {"UV", "COLOR_CORNER"}
+        modifier.data_types_verts, modifier.data_types_loops = {"COLOR_VERTEX"}, {"COLOR_CORNER"}
         modifier.vert_mapping = modifier.loop_mapping = "POLYINTERP_NEAREST"
     made = [bpy.data.meshes.new_from_object(evaluated(context, piece)) for piece in pieces]
     for piece, data in zip(pieces, made, strict=True):
