@@ -13,7 +13,10 @@ from vrsketch.models.tokens import Kind, Tokens
 from vrsketch.synthesis.hand import add_hand_error
 from vrsketch.synthesis.order import depth_first
 
-STEADIEST, SHAKIEST = 0.0015, 0.026
+# The error of a hand that snaps to a surface, for a shape whose longest side is 2.
+STEADIEST = 0.0015
+# The error of a hasty hand in the air.
+SHAKIEST = 0.026
 
 
 @dataclass(frozen=True)

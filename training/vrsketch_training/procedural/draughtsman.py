@@ -16,8 +16,10 @@ from .shapes import CURVE_SPACING, Shape
 SECTIONS_PER_AXIS = 6
 # A place that is further than this from every stroke has not been drawn.
 UNDRAWN = 0.3
-# Thicknesses between which a sheet becomes a board.
-SHEET, NO_SHEET = 0.038, 0.046
+# People draw a wall of up to this thickness as if it had none.
+SHEET = 0.038
+# From this thickness on they draw on its faces.
+NO_SHEET = 0.046
 
 
 class Draughtsman:

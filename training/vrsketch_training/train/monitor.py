@@ -16,7 +16,11 @@ from .learner import Learner
 from .method import Method
 from .stream import examples_of, mixed_pairs
 
-VALIDATION_BATCHES, BATCH_SIZE, PICTURES = 4, 8, 6
+# Few enough that validating takes seconds on a CPU.
+VALIDATION_BATCHES = 4
+BATCH_SIZE = 8
+# The shapes in `samples.png`.
+PICTURES = 6
 
 
 class Monitor:

@@ -13,8 +13,10 @@ from ...models.default.grids import splat
 
 # In the model's units: a stroke is on a body, not in a rod or a sheet, if the shape is deep this near to it.
 BODY = 0.055
-# In double cells: how far a stroke's pull spreads. It is at half strength where the ink is this thin.
-SPREAD, HALF_INK = 1.3, 0.02
+# In double cells: how far a stroke's pull spreads.
+SPREAD = 1.3
+# The pull is at half strength where the blurred ink is this thin.
+HALF_INK = 0.02
 
 
 def followed(field: FineField, ink: Array, strength: float) -> FineField:

@@ -8,9 +8,12 @@ import numpy as np
 from ...geometry.field import FINE_BAND, FineField
 from ...geometry.sketch import Sketch
 
-# In the model's units: the depth up to which strokes are flat, the narrowest gap that is meant, and how far a shape
-# may reach past its strokes.
-FLAT, GAP, MARGIN = 0.5, 0.2, 0.025
+# In the model's units: strokes of less depth than this are flat.
+FLAT = 0.5
+# In the model's units: a narrower gap between strokes may be the hand's error.
+GAP = 0.2
+# In the model's units: how far a shape may reach past its strokes, which is half a rod's thickness.
+MARGIN = 0.025
 
 
 def confine(field: FineField, sketch: Sketch) -> FineField:

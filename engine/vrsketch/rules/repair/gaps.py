@@ -12,14 +12,23 @@ from ...geometry.field import THINNEST, FineField, balls
 from ...geometry.isosurface import Pieces
 from ...geometry.sketch import Sketch
 
-# In the model's units: the gap that any rod's tip is taken across, and the one that a leg's is.
-NEAR_MISS, LEG_REACH = 0.09, 0.8
-# A tip is a rod's if this much of the piece next to it is no thicker, in radius, than the stoutest rod.
-TIP_LENGTH, STOUTEST = 0.2, 0.07
-# A rod is a leg if the Z of its direction is above this. It may turn aside by this share of its way.
-STEEP, ASIDE = 0.75, 0.25
-# Feet are the parts this near the floor, and must be spread by this much both ways to stand on.
-FOOT_HEIGHT, STANCE = 0.25, 0.1
+# In the model's units: a rod that stops this short of another piece was meant to touch it.
+NEAR_MISS = 0.09
+# In the model's units: a leg is taken up across a gap of this much, as people draw legs hastily.
+LEG_REACH = 0.8
+# In the model's units: the length next to a tip that is looked at to tell a rod.
+TIP_LENGTH = 0.2
+# In the model's units: what has a larger radius there is a body.
+STOUTEST = 0.07
+# A rod is a leg if the Z of its direction is above this.
+STEEP = 0.75
+# The share of its way by which a rod may turn aside to reach a piece.
+ASIDE = 0.25
+# In the model's units: the parts this near the floor are feet.
+FOOT_HEIGHT = 0.25
+# In the model's units: feet must be spread by this much both ways to stand on.
+STANCE = 0.1
+# A shape of more pieces than this is meant to be loose.
 MOST_PIECES = 24
 
 
@@ -96,7 +105,7 @@ def _aimed_at(offsets: Array, heading: Array, reach: float) -> int | None:
 
 
 def _stands_on_feet(field: FineField, floor: float) -> bool:
-    """Not so a sun's rays or an exclamation mark, which are apart on purpose."""
+    """Whether the lowest parts are spread out as feet are. Only then are loose upright rods taken for legs."""
     soles = (field.values[..., : int((floor + FOOT_HEIGHT - field.origin[2]) / field.cell) + 1] < 0).any(axis=2)
     if ndimage.label(soles)[1] < 2:
         return False

@@ -11,13 +11,22 @@ from ...geometry.arrays import Array, times, unit
 from ...geometry.field import FINE_BAND, THINNEST, FineField
 from ...geometry.sketch import Sketch
 
-# In the model's units: how far an outline may waver from its plane, and ink be from a rim that it draws.
-WAVER, DRAWN = 0.012, 0.045
+# In the model's units: how far a flat outline may waver from its plane.
+WAVER = 0.012
+# In the model's units: a hole's rim counts as drawn where ink is this near.
+DRAWN = 0.045
 # The solid is probed at these heights over the plane. A sheet reaches neither end.
 LIFTS = np.linspace(-0.065, 0.065, 7)
-LEAST_AREA, MOST_OUTLINES, CORNERS = 0.04, 12, 96
-# How much of an outline must be a sheet already, and how much of a hole's rim must be bare for it to be a stray one.
-SHEET_SHARE, BARE_SHARE = 0.35, 0.35
+# In the model's units squared: a smaller outline is a ring around a rod.
+LEAST_AREA = 0.04
+# Only the largest outlines are mended, which bounds the work.
+MOST_OUTLINES = 12
+# An outline is taken for a polygon of this many corners.
+CORNERS = 96
+# An outline of which less than this is a sheet already is meant to be a frame.
+SHEET_SHARE = 0.35
+# A hole is a stray one if this much of its rim is not drawn.
+BARE_SHARE = 0.35
 # In cells: a sheet thins out towards a hole, so its patch reaches this far past the rim.
 OVERLAP = 5
 MARGIN = OVERLAP + 2

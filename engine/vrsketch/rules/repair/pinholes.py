@@ -10,10 +10,17 @@ import numpy as np
 from ...geometry.arrays import Array
 from ...geometry.field import FineField
 
-# In the field's units: the widest tunnel's saddle, the value that a plug takes it to, and a saddle's steepest slope.
-WIDEST, DEPTH, LEVEL = 0.55, -0.2, 0.33
-# In cells: the radii of the plugs that are tried, and the half side of the box that holds them.
-RADII, REACH = (3, 5, 7), 8
+# In the field's units: a tunnel whose saddle is higher than this is wide enough to be meant.
+WIDEST = 0.55
+# In the field's units: the value that a plug takes the saddle to.
+DEPTH = -0.2
+# In the field's units a cell: a node with a steeper slope is on a wall, not on a saddle.
+LEVEL = 0.33
+# In cells: the radii of the plugs that are tried, the least visible first.
+RADII = (3, 5, 7)
+# In cells: the half side of a box that holds the largest plug.
+REACH = 8
+# Bounds the work on a shape that is full of holes.
 MOST_PLUGS = 64
 
 

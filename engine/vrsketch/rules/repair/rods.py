@@ -9,9 +9,18 @@ from ...geometry.arrays import Array, ranks, unit
 from ...geometry.field import THINNEST, FineField, balls
 from ...geometry.sketch import Sketch
 
-# In the model's units.
-CLEARANCE, ROD_CLEARANCE, SHORTEST_IMAGE = 0.09, 0.065, 0.4
-LEAST_ROD_POINTS, WHOLE_ROD, IMAGE_SHARE = 6, -0.25, 0.7
+# In the model's units: a line with only air this far around it is no edge of a body.
+CLEARANCE = 0.09
+# The same for a line that the model has made a slender rod of.
+ROD_CLEARANCE = 0.065
+# In the model's units: a mirrored line that is shorter than this is no leg.
+SHORTEST_IMAGE = 0.4
+# A run of fewer points than this is too short to be a rod.
+LEAST_ROD_POINTS = 6
+# In the field's units: a rod whose core is this deep needs no mending.
+WHOLE_ROD = -0.25
+# The share of a mirrored line that must be an undrawn rod for that rod to go.
+IMAGE_SHARE = 0.7
 
 
 def mend_rods(field: FineField, dense: Sketch, finished: bool = True) -> FineField:

@@ -9,8 +9,12 @@ import numpy as np
 
 from ...geometry.field import FineField
 
-# In the field's units: a floor is taken down to DEPTH if it is below SURE, and left alone from FAINT on.
-DEPTH, SURE, FAINT = -0.25, 0.12, 0.4
+# In the field's units: a valley this deep meshes without holes.
+DEPTH = -0.25
+# A valley whose floor is below this is surely a sheet, and is taken down to DEPTH.
+SURE = 0.12
+# A valley whose floor is above this is a web that nobody drew, and is left alone.
+FAINT = 0.4
 
 
 def deepen_sheets(field: FineField) -> FineField:
