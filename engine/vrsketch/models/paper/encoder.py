@@ -8,7 +8,10 @@ from ..layers import attend, sinusoids
 from ..tokens import Kind, TokenBatch
 from .release import INDEX_BASE
 
-BANDS, HEADS, DROPOUT = 10, 8, 0.1
+# The settings that the released weights were trained with.
+BANDS = 10
+HEADS = 8
+DROPOUT = 0.1
 
 
 class Residual(nn.Module):

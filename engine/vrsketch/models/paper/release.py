@@ -9,11 +9,21 @@ from ..tokens import Tokens
 # From Z up to the model's frame and back: (a, b, c) is (-a, c, b).
 AXES = np.array([[-1, 0, 0], [0, 0, 1], [0, 1, 0]])
 # Strokes are simplified in the units of the authors' drawing tool, where a chair is about this large.
-SKETCH_SIZE, TOLERANCE = 50, 0.5
+SKETCH_SIZE = 50
+# In those units: how far a simplified stroke may stray.
+TOLERANCE = 0.5
 LENGTH = 1200
 INDEX_BASE = 1000
-VOLUME, LATENT, CLAMP = 64, (3, 16, 16, 16), 0.2
-GENERATED_LEVEL, TRUE_LEVEL = 0.005, 0.02
+# Cells along a side of the distance volume.
+VOLUME = 64
+# The shape that the VQ-VAE packs that volume into.
+LATENT = (3, 16, 16, 16)
+# Distances are cut off here.
+CLAMP = 0.2
+# The level at which the release meshes a generated volume.
+GENERATED_LEVEL = 0.005
+# The level at which it meshes a true one.
+TRUE_LEVEL = 0.02
 # The U-Net resamples only two of the three axes.
 UNET_STRIDE = (1, 2, 2)
 ALPHA_BAR = np.cumprod(1 - np.linspace(0.00085**0.5, 0.012**0.5, 1000) ** 2).astype(np.float32)

@@ -11,7 +11,9 @@ from torch import Tensor, nn
 from ..layers import attend, sinusoids
 from .release import LATENT, UNET_STRIDE
 
-HEADS, GROUPS = 8, 32
+# The sizes that the released weights have.
+HEADS = 8
+GROUPS = 32
 
 
 @dataclass(frozen=True)
